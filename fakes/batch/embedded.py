@@ -3,18 +3,16 @@
 import asyncio
 import socket
 import tempfile
-import threading
-from collections.abc import Callable, Coroutine, Iterator, Mapping
-from contextlib import AsyncExitStack, ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from mountproof.fakes.batch.service import BatchService
 from mountproof.fakes.batch.world import BatchWorld
+from mountproof.fakes.core.background import background_loop, bound_to, entered_on, run_on
 from mountproof.fakes.core.service import Site, until
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -38,15 +36,11 @@ class EmbeddedFake:
         return self.environment["SSL_CERT_FILE"]
 
     def call(self, method: str, /, *positional: Any, **arguments: Any) -> Any:
-        async def perform() -> Any:
-            return getattr(self.world, method)(*positional, **arguments)
-
-        return _run(self.loop, perform())
+        return bound_to(self.loop, getattr(self.world, method))(*positional, **arguments)
 
     def wait(self, condition: Callable[[BatchWorld], object], seconds: float) -> None:
         """Wait until something holds of the world, or raise TimeoutError."""
-        reached = until(self.world, lambda: condition(self.world))
-        _run(self.loop, asyncio.wait_for(reached, seconds))
+        run_on(self.loop, until(self.world, lambda: condition(self.world)), seconds)
 
 
 @contextmanager
@@ -61,29 +55,10 @@ def serve(
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         service = service_type(Site(directory, listener.getsockname()[1], [listener], False))
         service.world_type = world_type
-        loop = stack.enter_context(_background_loop())
-        served = AsyncExitStack()
-        served.push_async_callback(service.stop)
-        stack.callback(lambda: _run(loop, served.aclose()))
-        _run(loop, service.start())
+        loop = stack.enter_context(background_loop("batch fake"))
+        stack.callback(lambda: run_on(loop, service.stop()))
+        run_on(loop, service.start())
         world = service.open(config or {}, Path(workspace or directory))
-        opened = _run(loop, served.enter_async_context(world))
+        opened = stack.enter_context(entered_on(loop, world))
         assert isinstance(opened.world, BatchWorld)
         yield EmbeddedFake(opened.world, opened.environment, directory, loop)
-
-
-@contextmanager
-def _background_loop() -> Iterator[asyncio.AbstractEventLoop]:
-    loop = asyncio.new_event_loop()
-    thread = threading.Thread(target=loop.run_forever, name="batch fake", daemon=True)
-    thread.start()
-    try:
-        yield loop
-    finally:
-        loop.call_soon_threadsafe(loop.stop)
-        thread.join()
-        loop.close()
-
-
-def _run(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, Result]) -> Result:
-    return asyncio.run_coroutine_threadsafe(work, loop).result()

@@ -4,21 +4,18 @@ import asyncio
 import contextlib
 import os
 import subprocess
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import pytest
 
+from mountproof.fakes.core.background import background_loop, bound_to, entered_on, run_on
 from mountproof.fakes.core.journal import Entry
 from mountproof.fakes.core.service import until
 from mountproof.fakes.datawarp.config import DataWarpConfig
 from mountproof.fakes.datawarp.service import serve
 from mountproof.fakes.datawarp.world import DataWarpWorld
-
-Parameters = ParamSpec("Parameters")
-Result = TypeVar("Result")
 
 
 class DataWarp:
@@ -32,14 +29,14 @@ class DataWarp:
         self.environment = environment
         self._world = world
         self._loop = loop
-        self.inject = self._on_loop(world.inject)
-        self.lift = self._on_loop(world.lift)
-        self.speak = self._on_loop(world.speak)
-        self.set_pool = self._on_loop(world.set_pool)
-        self.plant = self._on_loop(world.plant)
-        self.remove = self._on_loop(world.remove)
-        self.sessions = self._on_loop(world.sessions)
-        self.free_bytes = self._on_loop(world.free_bytes)
+        self.inject = bound_to(loop, world.inject)
+        self.lift = bound_to(loop, world.lift)
+        self.speak = bound_to(loop, world.speak)
+        self.set_pool = bound_to(loop, world.set_pool)
+        self.plant = bound_to(loop, world.plant)
+        self.remove = bound_to(loop, world.remove)
+        self.sessions = bound_to(loop, world.sessions)
+        self.free_bytes = bound_to(loop, world.free_bytes)
 
     def run(self, program: str, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
         command = [Path(self.environment["PATH"], program), *arguments]
@@ -52,33 +49,15 @@ class DataWarp:
             return (entry.data.get("function"), entry.data.get("event")) == (function, event)
 
         waiting = until(self._world, lambda: any(map(matches, self.journal.entries)))
-        asyncio.run_coroutine_threadsafe(waiting, self._loop).result(timeout)
-
-    def _on_loop(self, method: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
-        def call(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Result:
-            async def run() -> Result:
-                return method(*arguments, **keywords)
-
-            return asyncio.run_coroutine_threadsafe(run(), self._loop).result()
-
-        return call
+        run_on(self._loop, waiting, timeout)
 
 
 @contextlib.contextmanager
 def running_datawarp(workspace: Path, **config: Any) -> Iterator[DataWarp]:
     """Serve a world whose world file would hold `config`."""
     world = DataWarpWorld(DataWarpConfig(**config), workspace)
-    with contextlib.closing(asyncio.new_event_loop()) as loop:
-        stack = contextlib.AsyncExitStack()
-        opened = loop.run_until_complete(stack.enter_async_context(serve(world)))
-        thread = threading.Thread(target=loop.run_forever, daemon=True)
-        thread.start()
-        try:
-            yield DataWarp(world, opened.environment, loop)
-        finally:
-            loop.call_soon_threadsafe(loop.stop)
-            thread.join()
-            loop.run_until_complete(stack.aclose())
+    with background_loop("datawarp fake") as loop, entered_on(loop, serve(world)) as opened:
+        yield DataWarp(world, opened.environment, loop)
 
 
 @pytest.fixture

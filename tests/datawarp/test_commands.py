@@ -1,5 +1,6 @@
 """The real executables, through the fixture that vendors use."""
 
+import asyncio
 import json
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -115,3 +116,19 @@ def test_a_bad_script_gets_a_message(datawarp, tmp_path, content, cause):
     assert done.returncode == 1
     assert cause in done.stderr
     assert not datawarp.journal.gaps
+
+
+def test_a_wait_that_times_out_stops_listening_even_in_frozen_time(tmp_path):
+    with running_datawarp(tmp_path) as fake:
+        with freeze_time("2016-04-11"), pytest.raises(TimeoutError):
+            fake.wait_for("setup", timeout=0.01)
+        fake.run("dwstat")
+        assert fake.journal.listeners == set()
+
+
+def test_an_asynchronous_test_can_serve_a_world(tmp_path):
+    async def ask():
+        with running_datawarp(tmp_path) as fake:
+            return fake.free_bytes()
+
+    assert asyncio.run(ask()) == {"wlm_pool": 2**40}
