@@ -62,7 +62,7 @@ def running_datawarp(workspace: Path, **config: Any) -> Iterator[DataWarp]:
 
 @pytest.fixture
 def datawarp_world() -> dict[str, Any]:
-    """Override this to give `datawarp` the keys of a world file."""
+    """Override this to give `fake_datawarp` the keys of a world file."""
     return {}
 
 
@@ -70,8 +70,14 @@ def datawarp_world() -> dict[str, Any]:
 def datawarp(
     datawarp_world: dict[str, Any], tmp_path: Path, monkeypatch: pytest.MonkeyPatch
 ) -> Iterator[DataWarp]:
-    """A fresh world in `tmp_path`, with `dw_wlm_cli` and `dwstat` on the PATH."""
+    """Another name for `fake_datawarp`. It does the work, so it can be imported without that."""
     with running_datawarp(tmp_path, **datawarp_world) as fake:
         for name, value in fake.environment.items():
             monkeypatch.setenv(name, value, prepend=os.pathsep if name == "PATH" else None)
         yield fake
+
+
+@pytest.fixture
+def fake_datawarp(datawarp: DataWarp) -> DataWarp:
+    """A fresh world in `tmp_path`, with `dw_wlm_cli` and `dwstat` on the PATH."""
+    return datawarp

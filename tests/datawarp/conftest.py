@@ -3,11 +3,11 @@ import shlex
 import pytest
 
 from mountproof.fakes.datawarp.config import DataWarpConfig
-from mountproof.fakes.datawarp.fixture import datawarp, datawarp_world
+from mountproof.fakes.datawarp.fixture import datawarp, datawarp_world, fake_datawarp
 from mountproof.fakes.datawarp.functions import Reply
 from mountproof.fakes.datawarp.world import DataWarpWorld
 
-__all__ = ["datawarp", "datawarp_world"]
+__all__ = ["datawarp", "datawarp_world", "fake_datawarp"]
 
 
 class Model:

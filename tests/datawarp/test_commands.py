@@ -132,3 +132,9 @@ def test_an_asynchronous_test_can_serve_a_world(tmp_path):
             return fake.free_bytes()
 
     assert asyncio.run(ask()) == {"wlm_pool": 2**40}
+
+
+def test_both_names_of_the_fixture_give_the_world_on_the_path(fake_datawarp, datawarp):
+    subprocess.run(create("alpha"), check=True, capture_output=True)
+    assert fake_datawarp is datawarp
+    assert [session["token"] for session in fake_datawarp.sessions()] == ["alpha"]
