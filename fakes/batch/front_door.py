@@ -3,12 +3,12 @@
 import asyncio
 import re
 import socket
-from collections.abc import Coroutine
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
 from mountproof.fakes.batch.auth import Worlds
 from mountproof.fakes.batch.credentials import server_context
+from mountproof.fakes.core.tasks import Tasks
 
 if TYPE_CHECKING:
     from mountproof.fakes.batch.grpc_server import GrpcServer
@@ -24,24 +24,17 @@ _OUR_HOSTS = re.compile(rb"CONNECT ([a-z0-9-]+\.googleapis\.com|localhost|127\.0
 class FrontDoor:
     def __init__(self, worlds: Worlds) -> None:
         self._worlds = worlds
-        self._tasks: set[asyncio.Task[None]] = set()
+        self.tasks = Tasks()
         self._grpc: asyncio.Task[GrpcServer] | None = None
 
     def listen(self, listener: socket.socket) -> None:
         listener.setblocking(False)
-        self.spawn(self._accept(listener))
+        self.tasks.spawn(self._accept(listener))
 
     async def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self.tasks.cancel()
         if self._grpc:
             await (await self._grpc).stop()
-
-    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
 
     @cached_property
     def http(self) -> "HttpServer":
@@ -73,7 +66,7 @@ class FrontDoor:
             except OSError:  # Out of descriptors, until some client leaves.
                 await asyncio.sleep(0.1)
             else:
-                self.spawn(self._greet(connection))
+                self.tasks.spawn(self._greet(connection))
 
     async def _greet(self, connection: socket.socket) -> None:
         try:
@@ -127,7 +120,7 @@ class _Switch(asyncio.Protocol):
         protocol: asyncio.Protocol
         if self._speaks_h2 or (tls and tls.selected_alpn_protocol() == "h2"):
             protocol = _Relay()
-            self._door.spawn(self._door.relay_to_grpc(protocol))
+            self._door.tasks.spawn(self._door.relay_to_grpc(protocol))
         else:
             protocol = self._door.http.new_protocol()
         transport.set_protocol(protocol)

@@ -3,10 +3,9 @@
 import asyncio
 import codecs
 from asyncio.subprocess import PIPE
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from mountproof.fakes.batch.agenda import Action
 from mountproof.fakes.batch.ext4 import ToolError
@@ -14,6 +13,7 @@ from mountproof.fakes.batch.project import Script
 from mountproof.fakes.batch.records import Vm
 from mountproof.fakes.batch.sandbox import FAILURE_PREFIX, LAUNCHER, Sandbox
 from mountproof.fakes.batch.vm_files import Images, VmFiles, remove_tree
+from mountproof.fakes.core.tasks import Tasks
 
 MAX_SCRIPTS_AT_ONCE = 64
 MAX_LINE_CHARACTERS = 65_536
@@ -46,12 +46,12 @@ class LocalMachines:
         self._folder, self._sandbox = folder, sandbox
         self._images = Images(folder)
         self._guests: dict[Vm, _Guest] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Tasks()
         self._room = asyncio.Semaphore(MAX_SCRIPTS_AT_ONCE)
 
     def run(self, script: Script) -> Action:
         guest, run = self._guests.setdefault(script.vm, _Guest()), _Run(script)
-        guest.runs[run] = self._spawn(self._run(guest, run))
+        guest.runs[run] = self._tasks.spawn(self._run(guest, run))
         guest.runs[run].add_done_callback(lambda _: guest.runs.pop(run))
         return run.stop
 
@@ -59,20 +59,14 @@ class LocalMachines:
         if guest := self._guests.pop(vm, None):
             for run in guest.runs:
                 run.stop()
-            self._spawn(self._dismantle(vm, guest))
+            self._tasks.spawn(self._dismantle(vm, guest))
 
     async def close(self) -> None:
         for vm in list(self._guests):
             self.delete(vm)
-        await asyncio.gather(*self._tasks)
+        await self._tasks.finish()
         if self._folder.exists():
             await asyncio.to_thread(remove_tree, self._folder)
-
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        return task
 
     def _boot(self, vm: Vm) -> VmFiles:
         self._folder.mkdir(mode=0o700, exist_ok=True)

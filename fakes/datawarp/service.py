@@ -12,6 +12,7 @@ from typing import Any
 
 from mountproof.fakes.core.faults import Fault
 from mountproof.fakes.core.service import OpenWorld, Service, until
+from mountproof.fakes.core.tasks import Tasks
 from mountproof.fakes.datawarp import commands
 from mountproof.fakes.datawarp.arguments import Call
 from mountproof.fakes.datawarp.client import pack, unpack
@@ -37,12 +38,10 @@ SERVICE = DataWarpService
 @contextlib.asynccontextmanager
 async def serve(world: DataWarpWorld) -> AsyncIterator[OpenWorld]:
     home = world.functions.storage.root
-    callers: set[asyncio.Task[None]] = set()
+    callers = Tasks()
 
     def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        task = asyncio.create_task(_converse(world, reader, writer))
-        callers.add(task)
-        task.add_done_callback(callers.discard)
+        task = callers.spawn(_converse(world, reader, writer))
         task.add_done_callback(lambda _: writer.close())
 
     with contextlib.ExitStack() as stack:
@@ -56,9 +55,7 @@ async def serve(world: DataWarpWorld) -> AsyncIterator[OpenWorld]:
         try:
             yield OpenWorld(world, commands.install(home, world.secret))
         finally:
-            for task in callers:
-                task.cancel()
-            await asyncio.gather(*callers, return_exceptions=True)
+            await callers.cancel()
 
 
 async def _converse(
