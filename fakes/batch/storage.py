@@ -112,10 +112,13 @@ class Storage:
 
     def _resume(self, request: Request, bucket: Bucket, upload_id: str) -> Reply:
         upload = bucket.uploads[upload_id]
-        if len(upload.data) + len(request.body) > MAX_OBJECT_BYTES:
+        span, _, total = request.headers.get("content-range", "/0").rpartition("/")
+        # A client that timed out sends its chunk again.
+        first = re.match(r"bytes (\d+)-", span)
+        data = request.body[max(0, len(upload.data) - int(first[1])) if first else 0 :]
+        if len(upload.data) + len(data) > MAX_OBJECT_BYTES:
             raise too_large(MAX_OBJECT_BYTES)
-        upload.data += request.body
-        total = request.headers.get("content-range", "/0").rpartition("/")[2]
+        upload.data += data
         if total == "*" or int(total) > len(upload.data):
             return Reply(308, headers={"Range": f"bytes=0-{len(upload.data) - 1}"})
         del bucket.uploads[upload_id]

@@ -238,3 +238,13 @@ def test_starting_the_fake_loads_no_client_and_no_server_library():
         "print(sorted(heavy), batch_v1.Job.__name__)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[] Job\n"
+
+
+def test_a_chunk_that_is_sent_again_is_stored_once(served):
+    served.call("add_bucket", "work")
+    upload = "/upload/storage/v1/b/work/o?uploadType=resumable"
+    session = http(served, "POST", upload, json={"name": "big"}).headers["Location"]
+    path = session.removeprefix("https://storage.googleapis.com")
+    for data, span in ((b"ab", "0-1/*"), (b"ab", "0-1/*"), (b"", "*/*"), (b"bc", "1-2/3")):
+        http(served, "PUT", path, data=data, headers={"Content-Range": f"bytes {span}"})
+    assert served.call("bucket_files", "work") == {"big": "abc"}
