@@ -5,6 +5,7 @@ import re
 import socket
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
+from weakref import WeakSet
 
 from mountproof.fakes.batch.auth import Worlds
 from mountproof.fakes.batch.credentials import server_context
@@ -25,6 +26,7 @@ class FrontDoor:
     def __init__(self, worlds: Worlds) -> None:
         self._worlds = worlds
         self.tasks = Tasks()
+        self.clients: WeakSet[asyncio.Transport] = WeakSet()
         self._grpc: asyncio.Task[GrpcServer] | None = None
 
     def listen(self, listener: socket.socket) -> None:
@@ -33,6 +35,9 @@ class FrontDoor:
 
     async def close(self) -> None:
         await self.tasks.cancel()
+        for client in list(self.clients):
+            if not client.is_closing():
+                client.abort()
         if self._grpc:
             await (await self._grpc).stop()
 
@@ -80,7 +85,7 @@ class FrontDoor:
                 connection,
                 ssl=server_context() if opening.startswith(_TLS_HANDSHAKE) else None,
             )
-        except OSError:
+        except (OSError, asyncio.CancelledError):
             connection.close()
 
 
@@ -116,6 +121,7 @@ class _Switch(asyncio.Protocol):
         self._door, self._speaks_h2 = door, speaks_h2
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._door.clients.add(cast(asyncio.Transport, transport))
         tls = transport.get_extra_info("ssl_object")
         protocol: asyncio.Protocol
         if self._speaks_h2 or (tls and tls.selected_alpn_protocol() == "h2"):

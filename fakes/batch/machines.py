@@ -25,6 +25,7 @@ class _Run:
     script: Script
     stopped: bool = False
     process: asyncio.subprocess.Process | None = None
+    ended: asyncio.Event = field(default_factory=asyncio.Event)
 
     def stop(self) -> None:
         self.stopped = True
@@ -46,6 +47,7 @@ class LocalMachines:
         self._folder, self._sandbox = folder, sandbox
         self._images = Images(folder)
         self._guests: dict[Vm, _Guest] = {}
+        self._launched: set[_Run] = set()
         self._tasks = Tasks()
         self._room = asyncio.Semaphore(MAX_SCRIPTS_AT_ONCE)
 
@@ -92,14 +94,22 @@ class LocalMachines:
             run.script.on_exit(exit_code)
 
     async def _execute(self, guest: _Guest, run: _Run) -> int:
+        # A retry must find its earlier attempt dead, and that attempt's files in their bucket.
+        for earlier in [each for each in self._launched if each.stopped]:
+            await earlier.ended.wait()
         if not run.stopped and not guest.files:
             guest.files = asyncio.create_task(asyncio.to_thread(self._boot, run.script.vm))
         files = await guest.files if guest.files else None
         if files is None or run.stopped:
             return _OUR_FAILURE
-        exit_code = await _launch(run, files.orders(run.script))
-        for bucket in files.buckets:
-            bucket.write_back()
+        self._launched.add(run)
+        try:
+            exit_code = await _launch(run, files.orders(run.script))
+            for bucket in files.buckets:
+                bucket.write_back()
+        finally:
+            self._launched.remove(run)
+            run.ended.set()
         return exit_code
 
 

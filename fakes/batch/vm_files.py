@@ -41,8 +41,12 @@ class VmFiles:
         self.buckets: list[BucketFolder] = []
         folder.mkdir()
         self._root = sandbox.new_root(folder / "root")
-        for mount in sorted(vm.mounts, key=lambda mount: mount.path):
-            self._mount(mount)
+        try:
+            for mount in sorted(vm.mounts, key=lambda mount: mount.path):
+                self._mount(mount)
+        except Exception:
+            self.close()
+            raise
 
     def orders(self, script: Script) -> bytes:
         """Put a script on the VM, and tell the launcher how to run it."""
