@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field, NonNegativeInt, field_validator, model_validator
 
 from mountproof.fakes.core.faults import Fault
+from mountproof.fakes.core.files import check_files_can_coexist
 from mountproof.fakes.core.world import Settings, WorldConfig
 
 MAX_DISK_GB = 65_536
@@ -50,10 +51,7 @@ def _check_paths(files: dict[str, str]) -> dict[str, str]:
     for path in files:
         if not is_plain_path(path):
             raise ValueError(f"{path!r} is not a relative path such as 'bin/tool'")
-        folder = path
-        while folder := folder.rpartition("/")[0]:
-            if folder in files:
-                raise ValueError(f"{folder!r} is a file, so it cannot hold {path!r}")
+    check_files_can_coexist(files)
     return files
 
 

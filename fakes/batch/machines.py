@@ -12,7 +12,8 @@ from mountproof.fakes.batch.ext4 import ToolError
 from mountproof.fakes.batch.project import Script
 from mountproof.fakes.batch.records import Vm
 from mountproof.fakes.batch.sandbox import FAILURE_PREFIX, LAUNCHER, Sandbox
-from mountproof.fakes.batch.vm_files import Images, VmFiles, remove_tree
+from mountproof.fakes.batch.vm_files import Images, VmFiles
+from mountproof.fakes.core.files import remove_tree
 from mountproof.fakes.core.tasks import Tasks
 
 MAX_SCRIPTS_AT_ONCE = 64

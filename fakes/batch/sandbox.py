@@ -18,6 +18,7 @@ from functools import cache
 from pathlib import Path
 
 from mountproof.fakes.batch.ext4 import ToolError
+from mountproof.fakes.core.files import make_folder
 
 LAUNCHER = [sys.executable, "-I", "-S", str(Path(__file__).with_name("launcher.py"))]
 FAILURE_PREFIX = "mountproof sandbox: "
@@ -148,13 +149,8 @@ class Chroot(Sandbox):
 
 
 def make_folders(root: Path, inside: str) -> Path:
-    """`mkdir -p` for an absolute path inside a root, whatever the umask is."""
-    steps = itertools.accumulate(Path(inside).parts[1:], Path.joinpath, initial=root)
-    for folder in steps:
-        if not folder.is_dir():
-            folder.mkdir()
-            folder.chmod(0o755)
-    return folder
+    """`mkdir -p` for an absolute path inside a root."""
+    return make_folder(root / inside.lstrip("/"), 0o755)
 
 
 def room_in_container(shared: Path) -> Path:

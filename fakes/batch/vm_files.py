@@ -1,8 +1,6 @@
 """The files behind a world's VMs: disk images, and roots with the volumes in place."""
 
 import itertools
-import shutil
-import subprocess
 import threading
 from pathlib import Path
 
@@ -77,12 +75,3 @@ class VmFiles:
         elif mount.bucket:
             self.buckets.append(BucketFolder(mount.bucket, mount.prefix, folder))
         self._root.hand_over(folder, writable=not mount.read_only)
-
-
-def remove_tree(folder: Path) -> None:
-    """Remove a folder, with whatever its scripts made unreadable or very deep."""
-    try:
-        shutil.rmtree(folder)
-    except (OSError, RecursionError):
-        for command in (["chmod", "-R", "u+rwX"], ["rm", "-rf"]):
-            subprocess.run([*command, "--", folder], capture_output=True)

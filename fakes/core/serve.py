@@ -12,7 +12,8 @@ import socket
 import sys
 from pathlib import Path
 
-from mountproof.fakes.core.control import MAX_REQUEST_BYTES, ControlServer, remove_tree
+from mountproof.fakes.core.control import MAX_REQUEST_BYTES, ControlServer
+from mountproof.fakes.core.files import remove_tree
 from mountproof.fakes.core.service import Service, Site
 
 

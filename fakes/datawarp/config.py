@@ -13,6 +13,7 @@ from pydantic import (
 )
 
 from mountproof.fakes.core.faults import Fault
+from mountproof.fakes.core.files import check_files_can_coexist
 from mountproof.fakes.core.world import Settings, WorldConfig
 from mountproof.fakes.datawarp.sizes import GbMeaning, parse_size
 
@@ -91,9 +92,7 @@ class BufferConfig(Settings):
 
     @model_validator(mode="after")
     def _files_can_coexist(self) -> Self:
-        paths = {PurePosixPath(name) for name in self.files}
-        for clash in paths & {parent for path in paths for parent in path.parents}:
-            raise ValueError(f"files: {str(clash)!r} is both a file and a folder")
+        check_files_can_coexist(self.files)
         return self
 
 

@@ -4,13 +4,13 @@ import asyncio
 import contextlib
 import hmac
 import os
-import shutil
 from collections.abc import AsyncIterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from mountproof.fakes.core.faults import Fault
+from mountproof.fakes.core.files import remove_tree
 from mountproof.fakes.core.service import OpenWorld, Service, until
 from mountproof.fakes.core.tasks import Tasks
 from mountproof.fakes.datawarp import commands
@@ -45,7 +45,7 @@ async def serve(world: DataWarpWorld) -> AsyncIterator[OpenWorld]:
         task.add_done_callback(lambda _: writer.close())
 
     with contextlib.ExitStack() as stack:
-        stack.callback(shutil.rmtree, home, ignore_errors=True)
+        stack.callback(remove_tree, home)
         descriptor = os.open(home, os.O_PATH)
         stack.callback(os.close, descriptor)
         address = f"/proc/self/fd/{descriptor}/socket"

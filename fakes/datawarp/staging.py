@@ -7,9 +7,9 @@ import stat
 from collections.abc import Mapping
 from pathlib import Path
 
+from mountproof.fakes.core.files import make_folder
 from mountproof.fakes.datawarp.directives import Transfer
 from mountproof.fakes.datawarp.errors import DataWarpError, UnsupportedError
-from mountproof.fakes.datawarp.storage import make_open_directory
 
 MAX_STAGED_BYTES = 2**30
 MAX_STAGED_FILES = 20_000
@@ -75,11 +75,11 @@ class Stager:
             return
         target = self._confine(place)
         if stat.S_ISDIR(status.st_mode):
-            make_open_directory(target)
+            make_folder(target)
             for child in sorted(source.iterdir()):
                 self._copy_entry(self._refuse_own(child, source), (target / child.name, place[1]))
         elif stat.S_ISREG(status.st_mode):
-            make_open_directory(target.parent)
+            make_folder(target.parent)
             target.unlink(missing_ok=True)
             shutil.copyfile(source, target)
             target.chmod(status.st_mode & 0o111 | 0o666)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from mountproof.fakes.core.files import make_folder
 from mountproof.fakes.winvolume.config import (
     BOOT_DRIVE,
     HOST_DRIVE,
@@ -91,9 +92,9 @@ class Place:
 
 class Volumes:
     def __init__(self, workspace: Path) -> None:
-        self.devices = _make_open(workspace / "dosdevices")
+        self.devices = make_folder(workspace / "dosdevices")
         """Laid out as Wine's, so that a prefix can use it as it is."""
-        self._store = _make_open(workspace / "volumes")
+        self._store = make_folder(workspace / "volumes")
         self._numbers = itertools.count(1)
         self._volumes: dict[tuple[str, ...], Volume] = {}
         self._aliases: dict[tuple[str, ...], Alias] = {}
@@ -134,9 +135,7 @@ class Volumes:
 
     def make_directory(self, path: WinPath) -> Path:
         real, missing = self.place_of(path).find()
-        for part in missing:
-            real = _make_open(real / part)
-        return real
+        return make_folder(real.joinpath(*missing)) if missing else real
 
     def place_of(self, path: WinPath) -> Place:
         place = self.locate(path)
@@ -187,14 +186,14 @@ class Volumes:
         volume = Volume(path, config, self._device(path, config, number), None, uuid.uuid4())
         if config.kind is not Kind.EMPTY_REMOVABLE:
             volume.link = self._link_for(path)
-            volume.directory = _make_open(self._store / str(number))
+            volume.directory = make_folder(self._store / str(number))
             _link(volume.link, volume.directory)
         self._volumes[path.key] = volume
 
     def _link_for(self, path: WinPath) -> Path:
         if path.is_unc:
             server, share = path.key[0].split("\\")[2:]
-            return _make_open(_make_open(self.devices / "unc") / server) / share
+            return make_folder(self.devices / "unc" / server) / share
         if not path.parts:
             return self.devices / path.key[0]
         # Windows mounts a volume only on an empty directory.
@@ -213,14 +212,6 @@ class Volumes:
         taken = {volume.device for volume in self._volumes.values()}
         names = (rf"\Device\{family}{index}" for index in itertools.count())
         return next(name for name in names if name not in taken)
-
-
-def _make_open(directory: Path) -> Path:
-    """The fake, the steps and the backend may be three different users."""
-    with suppress(FileExistsError):
-        directory.mkdir()
-        directory.chmod(0o777)
-    return directory
 
 
 def _link(link: Path, target: Path) -> None:

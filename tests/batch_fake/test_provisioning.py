@@ -91,7 +91,7 @@ def test_what_the_fake_lacks_is_a_gap(fake_batch, client):
         ({"snapshot_acces": False}, "snapshot_acces"),
         ({"snapshots": {"s": {"files": {"../x": ""}}}}, "not a relative path"),
         ({"snapshots": {"s": {"files": {"/x": ""}}}}, "not a relative path"),
-        ({"images": {"s": {"files": {"a": ""}, "unflushed": {"a/b": ""}}}}, "is a file"),
+        ({"images": {"s": {"files": {"a": ""}, "unflushed": {"a/b": ""}}}}, "a file and a"),
         ({"faults": [{"call": "GetJobs"}]}, "no call is named"),
         ({"faults": [{"call": "queue"}]}, "has no 'fail' fault"),
         ({"faults": [{"call": "GetJob", "code": 503}]}, "not a gRPC error code"),

@@ -1,5 +1,6 @@
 """Whatever is asked of it, a pool's space is either free or in exactly one buffer."""
 
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -49,3 +50,11 @@ def test_capacity_is_conserved(calls):
             model.ok(f"-f teardown -t {session['token']}")
         assert model.world.free_bytes() == USABLE
         assert not list(Path(workspace).glob("datawarp/*/*"))
+
+
+def test_teardown_removes_a_buffer_however_deep_its_job_made_it(model):
+    model.set_up("#DW jobdw capacity=1GiB")
+    (session,) = model.world.sessions()
+    subprocess.run(["mkdir", "-p", "d/" * 1500], cwd=session["directory"], check=True)
+    model.ok("-f teardown -t 7")
+    assert not Path(session["directory"]).exists()
