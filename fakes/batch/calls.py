@@ -78,17 +78,13 @@ class Call:
         self.fault = self._take_fault()
 
     @property
-    def is_held(self) -> bool:
-        return self.fault is not None and self.fault.kind in ("hold", "hang")
-
-    @property
     def is_garbled(self) -> bool:
         return self.fault is not None and self.fault.kind == "malformed"
 
     async def wait_for_release(self) -> None:
         """Wait out a `hold` until it is lifted, and a `hang` until the client or world goes."""
         world = self.world
-        while (fault := self.fault) and self.is_held:
+        while (fault := self.fault) and fault.blocks:
             world.journal.record("held", self.rpc.name, job=self.job, stage=self.rpc.name)
             await _outlast(world, fault)
             if world.closed:
@@ -112,7 +108,7 @@ class Call:
         fault = self.fault
         if fault and fault.kind == "fail":
             raise _failure(fault)
-        if fault and self.is_held:
+        if fault and fault.blocks:
             raise ApiError(Code.DEADLINE_EXCEEDED, "The call got no answer.")
         reply = getattr(self.world, self.rpc.method)(self.request)
         if self.rpc.name == "CreateJob":
@@ -132,8 +128,7 @@ class Call:
 
 
 async def _outlast(world: BatchWorld, fault: Fault) -> None:
-    lifts = fault.kind == "hold"
-    await until(world, lambda: world.closed or (lifts and not world.faults.stands(fault)))
+    await until(world, lambda: world.closed or world.faults.has_let_go(fault))
 
 
 def _failure(fault: Fault) -> ApiError:

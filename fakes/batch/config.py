@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, Field, NonNegativeInt, field_validator, model_validator
+from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
 
 from mountproof.fakes.core.faults import Fault
 from mountproof.fakes.core.files import check_files_can_coexist
@@ -27,16 +27,11 @@ FAULT_KINDS = {
 
 
 def check_fault(fault: Fault) -> Fault:
-    if fault.call not in FAULT_KINDS:
-        raise ValueError(f"no call is named {fault.call!r}; choose from {', '.join(FAULT_KINDS)}")
-    if fault.kind not in (kinds := FAULT_KINDS[fault.call]):
-        raise ValueError(f"{fault.call} has no {fault.kind!r} fault; it has {', '.join(kinds)}")
+    fault.check_names(FAULT_KINDS, when=("job", "task"))
     if fault.code is not None and fault.call in RPCS and not 1 <= fault.code <= 16:
         raise ValueError(f"code {fault.code} is not a gRPC error code, which is 1 to 16")
     if fault.code is not None and not 0 < fault.code < 2**31:
         raise ValueError(f"code {fault.code} is not the exit code of a failure")
-    if unknown := fault.when.keys() - {"job", "task"}:
-        raise ValueError(f"`when` takes job and task, not {', '.join(sorted(unknown))}")
     return fault
 
 
@@ -110,8 +105,4 @@ class BatchConfig(WorldConfig):
     disks: dict[Name, ExistingDisk] = Field(default_factory=dict)
     buckets: dict[BucketName, BucketConfig] = Field(default_factory=dict)
     outcomes: list[Outcome] = Field(default_factory=list)
-
-    @field_validator("faults")
-    @classmethod
-    def _known_faults(cls, faults: list[Fault]) -> list[Fault]:
-        return [check_fault(fault) for fault in faults]
+    faults: list[Annotated[Fault, AfterValidator(check_fault)]] = Field(default_factory=list)

@@ -117,10 +117,10 @@ class Project(World):
         super().lift(call, kind)
         held, self._held = self._held, []
         for fault, go_on in held:
-            if self.faults.stands(fault):
-                self._held.append((fault, go_on))
-            else:
+            if self.faults.has_let_go(fault):
                 self.agenda.after(0, go_on)
+            else:
+                self._held.append((fault, go_on))
         self.agenda.run_due()
 
     @control

@@ -1,6 +1,6 @@
 """Misbehaviour that a scenario or a world file asks a fake for."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, NonNegativeInt
@@ -20,6 +20,19 @@ class Fault(BaseModel):
     code: int | None = None
     when: dict[str, Any] = {}
     """Arguments that a call must have for the fault to strike it."""
+
+    @property
+    def blocks(self) -> bool:
+        return self.kind in ("hold", "hang")
+
+    def check_names(self, kinds: Mapping[str, Collection[str]], when: Collection[str]) -> None:
+        """Raise ValueError unless a fake knows these words. `kinds` has those of each call."""
+        if self.call not in kinds:
+            raise ValueError(f"no call is named {self.call!r}; choose from {', '.join(kinds)}")
+        if self.kind not in (known := kinds[self.call]):
+            raise ValueError(f"{self.call} has no {self.kind!r} fault; it has {', '.join(known)}")
+        if unknown := self.when.keys() - when:
+            raise ValueError(f"when has no key {min(unknown)!r}; use {', '.join(when)}")
 
 
 class Faults:
@@ -50,6 +63,6 @@ class Faults:
             fault for fault in self._faults if fault.call != call or kind not in (None, fault.kind)
         ]
 
-    def stands(self, fault: Fault) -> bool:
-        """Whether a fault has not been lifted. A held call waits for as long as it stands."""
-        return any(fault is known for known in self._faults)
+    def has_let_go(self, fault: Fault) -> bool:
+        """Whether a blocked call may go on: after a `hold` is lifted, and never after a `hang`."""
+        return fault.kind == "hold" and not any(fault is known for known in self._faults)

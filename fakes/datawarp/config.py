@@ -22,8 +22,7 @@ FUNCTIONS = (
     *("job_process", "create_persistent", "setup", "data_in", "real_size"),
     *("paths", "pre_run", "post_run", "data_out", "teardown"),
 )
-FAULT_KINDS = ("fail", "hold", "hang", "malformed")
-FAULT_ARGUMENTS = ("token", "hurry")
+FAULT_KINDS = dict.fromkeys((*FUNCTIONS, "dwstat"), ("fail", "hold", "hang", "malformed"))
 NAME_PATTERN = r"^[A-Za-z0-9_][A-Za-z0-9_.+-]{0,99}$"
 
 
@@ -39,14 +38,7 @@ def _inside_buffer(name: str) -> str:
 
 
 def check_fault(fault: Fault) -> Fault:
-    for key, values, known in (
-        ("call", [fault.call], (*FUNCTIONS, "dwstat")),
-        ("kind", [fault.kind], FAULT_KINDS),
-        ("when", list(fault.when), FAULT_ARGUMENTS),
-    ):
-        for value in values:
-            if value not in known:
-                raise ValueError(f"unknown {key} {value!r}: choose from {', '.join(known)}")
+    fault.check_names(FAULT_KINDS, when=("token", "hurry"))
     if not isinstance(fault.when.get("token", ""), str):
         raise ValueError("when.token must be a string: put it in quotes")
     if not 0 <= (fault.code or 0) <= 255:

@@ -5,7 +5,6 @@ import contextlib
 import hmac
 import os
 from collections.abc import AsyncIterator, Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -91,7 +90,7 @@ async def _receive(world: DataWarpWorld, reader: asyncio.StreamReader) -> Call |
 
 async def _answer(world: DataWarpWorld, call: Call, reader: asyncio.StreamReader) -> Reply | None:
     """None if the caller gives up first. A call that is let go meets the next fault, if any."""
-    while (fault := world.fault_for(call)) and fault.kind in ("hold", "hang"):
+    while (fault := world.fault_for(call)) and fault.blocks:
         world.note(call, "blocked", "held" if fault.kind == "hold" else "hangs")
         if not await _outlasts(world, fault, reader):
             world.note(call, "abandoned", "killed by its caller")
@@ -101,7 +100,7 @@ async def _answer(world: DataWarpWorld, call: Call, reader: asyncio.StreamReader
 
 async def _outlasts(world: DataWarpWorld, fault: Fault, reader: asyncio.StreamReader) -> bool:
     gone = asyncio.create_task(_until_closed(reader))
-    lifted = asyncio.create_task(until(world, partial(_is_let_go, world, fault)))
+    lifted = asyncio.create_task(until(world, lambda: world.faults.has_let_go(fault)))
     try:
         await asyncio.wait([gone, lifted], return_when=asyncio.FIRST_COMPLETED)
         return not gone.done()
@@ -109,10 +108,6 @@ async def _outlasts(world: DataWarpWorld, fault: Fault, reader: asyncio.StreamRe
         gone.cancel()
         lifted.cancel()
         await asyncio.wait([gone, lifted])
-
-
-def _is_let_go(world: DataWarpWorld, fault: Fault) -> bool:
-    return fault.kind == "hold" and not world.faults.stands(fault)
 
 
 async def _until_closed(reader: asyncio.StreamReader) -> None:

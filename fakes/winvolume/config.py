@@ -5,7 +5,14 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, ByteSize, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ByteSize,
+    Field,
+    field_validator,
+    model_validator,
+)
 
 from mountproof.fakes.core.faults import Fault
 from mountproof.fakes.core.world import Settings, WorldConfig
@@ -30,7 +37,7 @@ CALLS = (
     "GetVolumePathNamesForVolumeName",
     "QueryDosDevice",
 )
-FAULT_CONDITIONS = ("drive", "flags", "path")
+FAULT_KINDS = dict.fromkeys(CALLS, ("fail",))
 
 
 class Kind(StrEnum):
@@ -141,20 +148,16 @@ def _check_folder(path: WinPath, layout: Layout) -> None:
         raise ValueError(rf"{path}: a folder mount is a directory of a local drive, like 'C:\Big'")
 
 
-def check_fault(fault: Fault) -> None:
-    if fault.call not in CALLS:
-        raise ValueError(f"no call is named {fault.call!r}; choose from {', '.join(CALLS)}")
-    if fault.kind != "fail":
-        raise ValueError(f"the only kind of fault here is 'fail', not {fault.kind!r}")
+def check_fault(fault: Fault) -> Fault:
+    fault.check_names(FAULT_KINDS, when=("drive", "flags", "path"))
     if fault.code is None or not 0 <= fault.code < 2**32:
         raise ValueError(f"the fault on {fault.call} needs a Win32 error as its code")
-    if unknown := sorted(set(fault.when) - set(FAULT_CONDITIONS)):
-        raise ValueError(f"when has no key {unknown[0]!r}; use {', '.join(FAULT_CONDITIONS)}")
     for key, value in fault.when.items():
         if not isinstance(value, int if key == "flags" else str):
             raise ValueError(f"when.{key} cannot be {value!r}")
         if isinstance(value, str):
             absolute(value)
+    return fault
 
 
 def in_attachment_order(volumes: Mapping[str, VolumeConfig]) -> list[tuple[str, VolumeConfig]]:
@@ -179,13 +182,7 @@ def _layout(volumes: Mapping[str, VolumeConfig]) -> Layout:
 class WinVolumeConfig(WorldConfig):
     volumes: dict[str, VolumeConfig] = Field(default_factory=dict)
     directories: list[str] = Field(default_factory=list)
-
-    @field_validator("faults")
-    @classmethod
-    def _known_faults(cls, faults: list[Fault]) -> list[Fault]:
-        for fault in faults:
-            check_fault(fault)
-        return faults
+    faults: list[Annotated[Fault, AfterValidator(check_fault)]] = Field(default_factory=list)
 
     @field_validator("volumes")
     @classmethod

@@ -54,7 +54,7 @@ def test_volumes_may_come_in_any_order_and_case(tmp_path):
         ('directories = ["Q:/a"]', "on no volume"),
         ('faults = [{ call = "GetVolume", code = 1 }]', "no call is named"),
         ('faults = [{ call = "GetDriveType" }]', "needs a Win32 error"),
-        ('faults = [{ call = "GetDriveType", kind = "hang" }]', "only kind"),
+        ('faults = [{ call = "GetDriveType", kind = "hang" }]', "has no 'hang' fault"),
         ('faults = [{ call = "GetDriveType", code = 1, when.disk = "X:" }]', "no key 'disk'"),
     ],
 )
