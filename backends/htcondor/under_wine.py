@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from mountproof.backends.htcondor.installation import Installation
-from mountproof.backends.wine.programs import UnusableProgramError, check_program
+from mountproof.backends.wine.programs import check_program, path_in_option
 from mountproof.backends.wine.session import Session, windows_path
-from mountproof.backends.wine.tools import WineError
 from mountproof.driver import DriverError
 
 DAEMONS = ("master", "collector", "negotiator", "schedd", "shadow", "startd", "starter", "procd")
@@ -23,13 +22,9 @@ class WindowsInstallation(Installation):
                 "set options.release_dir to the folder that holds bin/condor_master.exe: "
                 "no build of HTCondor ships with mountproof"
             )
-        # People who build on Windows write its separator.
-        self._release = Path(str(options["release_dir"]).strip().replace("\\", "/")).absolute()
-        try:
-            check_program(self._program("condor_master"))
-            self._session = Session()
-        except (UnusableProgramError, WineError) as error:
-            raise DriverError(str(error)) from None
+        self._release = path_in_option(options["release_dir"]).absolute()
+        check_program(self._program("condor_master"))
+        self._session = Session()
         self.directory = self._session.directory
         self.user = self._session.environment["USER"]
 

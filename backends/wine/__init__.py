@@ -1,4 +1,4 @@
 """Runs Windows programs under Wine, with their volume calls sent to the fake.
 
-Drivers import `session`. Everything here needs only the standard library.
+Drivers import `session`. Nothing here needs a third-party library.
 """

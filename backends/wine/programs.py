@@ -3,6 +3,8 @@
 import struct
 from pathlib import Path
 
+from mountproof.driver import DriverError
+
 COMMAND_INTERPRETER = "cmd.exe"
 """Wine brings it, so it is the one program that needs no file."""
 MACHINE_X64 = 0x8664
@@ -12,8 +14,13 @@ HEADERS_POINTER = 0x3C
 HEADERS = struct.Struct("<4sH16xH")
 
 
-class UnusableProgramError(Exception):
+class UnusableProgramError(DriverError):
     """The user named a file that cannot be run. The message says why."""
+
+
+def path_in_option(value: object) -> Path:
+    """People who build on Windows write its separator."""
+    return Path(str(value).strip().replace("\\", "/"))
 
 
 def check_program(path: Path) -> None:

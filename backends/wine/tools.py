@@ -8,6 +8,8 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
+from mountproof.driver import DriverError
+
 COMPILER = "x86_64-w64-mingw32-gcc"
 SOURCES = Path(__file__).resolve().with_name("image")
 PREBUILT = Path("/opt/mountproof-wine")
@@ -20,7 +22,7 @@ INSTALL_COMPILER = (
 )
 
 
-class WineError(Exception):
+class WineError(DriverError):
     """Wine or one of our tools fell short. It says nothing about the program under test."""
 
 

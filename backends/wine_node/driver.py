@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mountproof.backends.wine import tools
-from mountproof.backends.wine.programs import UnusableProgramError, check_program
+from mountproof.backends.wine.programs import check_program, path_in_option
 from mountproof.backends.wine.session import Session, windows_path
 from mountproof.backends.wine_node.mutants import Correct, mutant
 from mountproof.backends.wine_node.node import Node
@@ -24,11 +24,8 @@ class WineNodeDriver(Driver):
         self._file_numbers = itertools.count(1)
 
     def start(self, options: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
-        try:
-            self._program = _program_of(options)
-            self._session = Session()
-        except (tools.WineError, UnusableProgramError) as error:
-            raise DriverError(str(error)) from None
+        self._program = _program_of(options)
+        self._session = Session()
         return self._start_node(settings)
 
     def restart(self, settings: dict[str, Any]) -> dict[str, Any]:
@@ -88,8 +85,7 @@ def _program_of(options: dict[str, Any]) -> Path:
     if "program" not in options:
         sources = Path(__file__).with_name("node")
         return tools.compiled(sources) / mutant.choose(options, Correct).file
-    # People who build on Windows write its separator.
-    program = Path(str(options["program"]).strip().replace("\\", "/"))
+    program = path_in_option(options["program"])
     check_program(program)
     return program.absolute()
 
