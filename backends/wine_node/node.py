@@ -7,7 +7,8 @@ from pathlib import Path
 from mountproof.backends.wine.session import SHIM_FAILURE, Session
 from mountproof.driver import DriverError
 
-EXIT_SECONDS = 5
+# An exit passes through Wine's server and the launcher, which a loaded machine delays.
+EXIT_SECONDS = 45
 MAX_LINE_BYTES = 65536
 MAX_LOG_BYTES = 512 * 1024
 
