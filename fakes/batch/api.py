@@ -179,9 +179,8 @@ class Api(Operations):
         job.CopyFrom(asked)
         job.name = f"{self.location_name(location)}/jobs/{job_id}"
         job.uid = f"{job_id[:20]}-{uuid.uuid4()}"[:37] + "0"
-        job.task_groups[
-            0
-        ].name = f"projects/{PROJECT_NUMBER}/locations/{location}/jobs/{job_id}/taskGroups/{GROUP}"
+        numbered = f"projects/{PROJECT_NUMBER}/locations/{location}/jobs/{job_id}"
+        job.task_groups[0].name = f"{numbered}/taskGroups/{GROUP}"
         job.status.Clear()
         job.status.state = JobState.QUEUED
         job.status.run_duration.SetInParent()

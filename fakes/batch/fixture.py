@@ -38,7 +38,7 @@ class FakeBatch(BatchWorld):
         self.agenda.run_due()
         try:
             if storage.is_storage(request.path):
-                reply = storage.answer(self, request)
+                reply = storage.Storage(self).answer(request)
             else:
                 reply = rest.answer(rest.open_call(self, request), request)
         except ApiError as error:

@@ -50,7 +50,7 @@ class HttpServer:
             return self._grant(await _read(incoming, MAX_ASSERTION_BYTES))
         world = self._worlds.authenticate(incoming.headers.get("Authorization", ""))
         if storage.is_storage(incoming.rel_url.raw_path):
-            return storage.answer(world, await _request(incoming, MAX_OBJECT_BYTES))
+            return storage.Storage(world).answer(await _request(incoming, MAX_OBJECT_BYTES))
         request = await _request(incoming, MAX_REQUEST_BYTES)
         call = rest.open_call(world, request)
         await call.wait_for_release()

@@ -21,10 +21,6 @@ def is_storage(path: str) -> bool:
     return _ROUTE.fullmatch(path) is not None
 
 
-def answer(world: BatchWorld, request: Request) -> Reply:
-    return Storage(world).answer(request)
-
-
 class Storage:
     def __init__(self, world: BatchWorld) -> None:
         self._world = world

@@ -44,7 +44,6 @@ class Transfer:
 class Directives:
     count: int = 0
     job_buffer: BufferRequest | None = None
-    swap: int = 0
     uses: list[str] = field(default_factory=list)
     creates: dict[str, BufferRequest] = field(default_factory=dict)
     destroys: list[str] = field(default_factory=list)
@@ -115,7 +114,7 @@ def _words(text: str) -> list[str]:
 def _add(found: Directives, words: list[str], gb: GbMeaning) -> None:
     command, *rest = words or [""]
     if command == "swap":
-        found.swap = _swap(rest, gb)
+        _check_swap(rest)
         return
     options = _options(command, rest)
     if command == "jobdw":
@@ -161,8 +160,8 @@ def _buffer_request(options: dict[str, str], gb: GbMeaning) -> BufferRequest:
     return BufferRequest(size, options.get("pool"), access, kind)
 
 
-def _swap(words: list[str], gb: GbMeaning) -> int:
+def _check_swap(words: list[str]) -> None:
     if len(words) != 1:
         raise DataWarpError("swap needs one size")
     # Slurm reads a bare number as GiB for each node.
-    return parse_size(f"{words[0]}GiB" if words[0].isdigit() else words[0], gb)
+    parse_size(f"{words[0]}GiB" if words[0].isdigit() else words[0])
