@@ -1,21 +1,16 @@
 """The driver of `reference-batch`."""
 
-import sys
-
 from mountproof import __version__
 from mountproof.backends.google_sandbox import require_sandbox
+from mountproof.backends.reference_batch.client import Client
 from mountproof.backends.reference_batch.job_file import Json
+from mountproof.backends.reference_batch.mutants import mutant
 from mountproof.driver import Driver, serve
 
 
 class ReferenceDriver(Driver):
     def start(self, options: Json, settings: Json) -> Json:
         require_sandbox()
-        # Google's library loads aiohttp only if it can, for a quarter of its start-up time.
-        sys.modules.setdefault("aiohttp", None)  # type: ignore[arg-type]
-        from mountproof.backends.reference_batch.client import Client
-        from mountproof.backends.reference_batch.mutants import mutant
-
         self._client = mutant.choose(options, Client)(settings["project"], settings["location"])
         return {"ready": True, "version": __version__}
 

@@ -5,15 +5,13 @@ import contextlib
 import inspect
 import itertools
 import json
-import os
-import shutil
-import stat
 import traceback
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from mountproof.fakes.core.files import remove_tree
 from mountproof.fakes.core.service import Service, until
 from mountproof.fakes.core.world import World
 
@@ -46,7 +44,7 @@ class ControlServer:
         except Exception as error:
             _send(writer, _failure(error))
         finally:
-            remove_tree(workspace)
+            await asyncio.to_thread(remove_tree, workspace)
             writer.close()
 
 
@@ -86,15 +84,3 @@ def _send(writer: asyncio.StreamWriter, message: dict[str, Any]) -> None:
 def _plain(value: Any) -> Any:
     fields = getattr(value, "__dataclass_fields__", None)
     return {name: getattr(value, name) for name in fields} if fields else to_jsonable_python(value)
-
-
-def remove_tree(root: Path) -> None:
-    """Remove a directory, even where a job took away its own permissions."""
-    shutil.rmtree(root, ignore_errors=True)
-    if root.exists():
-        for parent, children, _ in os.walk(root):
-            for child in (Path(parent, name) for name in children):
-                with contextlib.suppress(OSError):
-                    if not child.is_symlink():
-                        child.chmod(stat.S_IRWXU)
-        shutil.rmtree(root, ignore_errors=True)

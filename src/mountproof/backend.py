@@ -1,6 +1,7 @@
 """backend.toml: which program is certified, and how its driver is run."""
 
 import importlib
+import os
 import re
 from dataclasses import dataclass, replace
 from functools import cache
@@ -11,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_vali
 
 from mountproof.errors import UsageError
 from mountproof.package import digest, folder
-from mountproof.runtime.program import Build
+from mountproof.runtime.program import PYTHON, Build
 from mountproof.suite import Suite, find_suite
 from mountproof.text import one_line
 from mountproof.toml_file import read_toml, suggestion, validate
@@ -43,6 +44,8 @@ class BackendFile(BaseModel):
     name: Text
     suite: Word
     driver: list[str] | str
+    preload: list[Annotated[Text, StringConstraints(pattern=r"^[\w.]+$")]] = []
+    """Modules to import once, in a process of which each scenario's driver is then a fork."""
     description: str = ""
     image: Text | None = None
     build: BuildTable | None = None
@@ -95,6 +98,11 @@ class Backend:
     options: dict[str, Any]
     digest: str
     mutant: str | None = None
+
+    @property
+    def identity(self) -> str:
+        """Short, and shared with its mutants."""
+        return digest(os.fsencode(self.path))[-12:]
 
     @property
     def profiles(self) -> list[str]:
@@ -160,6 +168,8 @@ def _load(argument: str, path: Path) -> Backend:
             raise UsageError(f"{path}: key `mounts`: {path.parent / mount} does not exist")
     if isinstance(file.driver, str):
         file = validate(BackendFile, _inherit(table, file, path), path)
+    if file.preload:
+        _check_preload(file, path)
     return Backend(
         argument=argument,
         name=file.name,
@@ -196,6 +206,21 @@ def _inherit(table: dict[str, Any], file: BackendFile, path: Path) -> dict[str, 
         inherited = {**shipped.file.build.model_dump(), "context": context}
         merged["build"] = {**inherited, **table.get("build", {})}
     return merged
+
+
+def _check_preload(file: BackendFile, path: Path) -> None:
+    match list(file.driver):
+        case [python, "-m", _, *_] if python == PYTHON:
+            pass
+        case [python, script, *_] if python == PYTHON and not script.startswith("-"):
+            pass
+        case _:
+            raise UsageError(
+                f'{path}: key `preload` needs a driver such as ["{PYTHON}", "driver.py"] '
+                f'or ["{PYTHON}", "-m", "acme.driver"]'
+            )
+    if file.image or (file.build and file.build.on != "fakes"):
+        raise UsageError(f'{path}: key `preload` works in no image but a build with on = "fakes"')
 
 
 def _suite_of(file: BackendFile, path: Path) -> Suite:

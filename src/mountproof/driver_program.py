@@ -1,8 +1,11 @@
-"""How a backend's driver is run for one scenario."""
+"""How a backend's driver is run."""
 
 import os
+from dataclasses import replace
+from pathlib import Path
 
 from mountproof.backend import Backend
+from mountproof.runtime.fork_server import ForkServer
 from mountproof.runtime.program import Program, with_search_paths
 from mountproof.runtime.stage import Stage
 from mountproof.world_client import RemoteWorld
@@ -11,20 +14,38 @@ from mountproof.world_client import RemoteWorld
 def driver_program(
     backend: Backend, world: RemoteWorld, stage: Stage, image: str | None
 ) -> Program:
+    """For one scenario."""
+    (world.workspace / "home").mkdir(exist_ok=True)
+    program = _program(backend, stage, image, world.workspace, home=world.workspace / "home")
+    return replace(program, environment=with_search_paths(program.environment, world.environment))
+
+
+def fork_server(backend: Backend, stage: Stage, image: str | None) -> ForkServer:
+    """For all scenarios of a backend with `preload`, and of its mutants."""
+    directory = fork_server_directory(backend, stage)
+    program = _program(backend, stage, image, stage.workspaces(backend.suite.fake), home=directory)
+    return ForkServer(stage, directory, program, backend.file.preload)
+
+
+def fork_server_directory(backend: Backend, stage: Stage) -> Path:
+    return stage.directory / f"fork-{backend.identity}"
+
+
+def _program(
+    backend: Backend, stage: Stage, image: str | None, workspace: Path, *, home: Path
+) -> Program:
     # A private home keeps the user's real credentials and settings from the backend.
-    home = world.workspace / "home"
-    home.mkdir(exist_ok=True)
-    passed = {name: os.environ[name] for name in backend.file.pass_env if name in os.environ}
     defaults = {"HOME": str(home), "MOUNTPROOF_RUNTIME": stage.runtime}
+    passed = {name: os.environ[name] for name in backend.file.pass_env if name in os.environ}
     directory = backend.path.parent
     return Program(
         command=backend.command,
         directory=directory,
-        environment=with_search_paths(defaults | passed, world.environment),
+        environment=defaults | passed,
         image=image,
         readable=(directory, *((directory / path).resolve() for path in backend.file.mounts)),
         # Our own images may keep their bytecode for the next scenario's container.
-        writable=(world.workspace, stage.library) if backend.build else (world.workspace,),
+        writable=(workspace, stage.library) if backend.build else (workspace,),
         network=stage.network(backend.suite.network, backend.suite.fake),
         process_limit=backend.file.process_limit,
     )

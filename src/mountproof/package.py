@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def folder(name: str) -> Path:
-    """`features`, `steps`, `fakes` or `backends`: in a checkout they lie outside `src`."""
+    """Of a subpackage. In a checkout some, such as `features`, lie outside `src`."""
     return Path(importlib.import_module(f"mountproof.{name}").__path__[0]).resolve()
 
 

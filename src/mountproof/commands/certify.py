@@ -17,6 +17,8 @@ def run(arguments: list[str]) -> int:
     features = folder("features")
     plugins = (
         "no:cacheprovider",
+        "no:tmpdir",  # With workers it would prune the folders of the user's own pytest runs.
+        "no:unraisableexception",  # It ends each process with five full garbage collections.
         "pytest_bdd.plugin",
         "xdist.plugin",
         "mountproof.plugin",

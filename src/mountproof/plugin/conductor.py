@@ -3,7 +3,8 @@
 import contextlib
 import shlex
 import signal
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ import pytest
 from mountproof import catalog
 from mountproof.backend import Backend
 from mountproof.console import complain, say
+from mountproof.driver_program import fork_server
 from mountproof.errors import HarnessError, UsageError
 from mountproof.exit_status import ExitStatus
 from mountproof.options import CERTIFY
@@ -26,6 +28,7 @@ from mountproof.runtime.engine import choose_runtime
 from mountproof.runtime.fake import RunningFake
 from mountproof.runtime.keeper import Keeper
 from mountproof.runtime.program import Runtime
+from mountproof.runtime.resident import Resident
 from mountproof.runtime.stage import Stage
 
 WORKER_EXIT_SECONDS = 15
@@ -38,7 +41,6 @@ class Conductor:
         self._reports = Path(config.option.reports)
         self._records: dict[str, Record] = {}
         self._running: dict[str, tuple[str, str]] = {}
-        self._starting: list[Future[None]] = []
         self._problems: list[str] = []
         self._collected = self._finished = 0
         self._owns_terminal = config.pluginmanager.has_plugin(CERTIFY)
@@ -59,7 +61,7 @@ class Conductor:
         self._config.add_cleanup(keeper.close)
         stage = Stage.create(runtime, keeper)
         fakes_image, images = self._prepare_images(runtime)
-        self._start_fakes(stage, fakes_image)
+        self._start_residents(stage, fakes_image, images)
         self._setting = Setting(stage=stage, seed=self._plan.seed, images=images)
         return self._setting
 
@@ -99,13 +101,12 @@ class Conductor:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self) -> Any:
-        """The fakes have been starting while pytest did."""
+        """The fakes and fork servers have been starting while pytest did."""
         try:
-            for start in self._starting:
-                start.result()
+            self._started.result()
         except HarnessError as error:
             self._problems.append(str(error))
-            pytest.exit("a fake did not start")
+            pytest.exit("a resident did not start")
         return (yield)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -212,18 +213,25 @@ class Conductor:
                 record.image = image_id(tags[backend.name])
         return fakes_image, tags
 
-    def _start_fakes(self, stage: Stage, image: str | None) -> None:
-        names = {backend.suite.fake for backend in self._plan.backends.values()}
-        fakes = [RunningFake(name, stage, image) for name in names]
-        pool = ThreadPoolExecutor(len(fakes))
-        self._starting = [pool.submit(fake.start) for fake in fakes]
+    def _start_residents(
+        self, stage: Stage, fakes_image: str | None, images: dict[str, str]
+    ) -> None:
+        backends = self._plan.backends.values()
+        names = {backend.suite.fake for backend in backends}
+        preloading = {backend.identity: backend for backend in backends if backend.file.preload}
+        fakes = [RunningFake(name, stage, fakes_image) for name in names]
+        servers = [fork_server(it, stage, images.get(it.name)) for it in preloading.values()]
+        # A server's container may join its fake's network, so it starts later and stops sooner.
+        starter = ThreadPoolExecutor(1)
+        self._started = starter.submit(_in_waves, lambda it: it.start(), fakes, servers)
+        self._config.add_cleanup(lambda: _in_waves(Resident.stop, servers, fakes))
+        self._config.add_cleanup(starter.shutdown)
 
-        def stop() -> None:
-            pool.shutdown()
-            with ThreadPoolExecutor(len(fakes)) as stoppers:
-                list(stoppers.map(RunningFake.stop, fakes))
 
-        self._config.add_cleanup(stop)
+def _in_waves(action: Callable[[Resident], None], *waves: Sequence[Resident]) -> None:
+    for wave in waves:
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(action, wave))
 
 
 def _end_workers() -> None:

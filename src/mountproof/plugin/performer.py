@@ -3,22 +3,21 @@
 import contextlib
 import ctypes
 import fcntl
-import os
 import signal
 from collections.abc import Generator, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 import pytest
 from pytest_bdd.parser import Step
 
 from mountproof.backend import Backend
 from mountproof.driver_client import DriverClient
-from mountproof.driver_program import driver_program
+from mountproof.driver_program import driver_program, fork_server_directory
 from mountproof.errors import Nonconformance
-from mountproof.package import digest
 from mountproof.plugin.binding import BOUND
 from mountproof.plugin.observation import Observation
 from mountproof.plugin.plan import Plan, Setting
+from mountproof.runtime.fork_server import ForkingKeeper
 from mountproof.runtime.keeper import Keeper
 from mountproof.trial import Trial
 from mountproof.world_client import RemoteWorld
@@ -33,6 +32,7 @@ class Performer:
         self._plan = plan
         self._setting = setting
         self._config = config
+        self._forking_keepers: dict[str, ForkingKeeper] = {}
         if hasattr(config, "workerinput"):
             # Left alone, a worker outlives a killed controller by many seconds.
             ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
@@ -97,14 +97,22 @@ class Performer:
     def _launch_driver(self, backend: Backend, world: RemoteWorld) -> DriverClient:
         stage = self._setting.stage
         program = driver_program(backend, world, stage, self._setting.images.get(backend.name))
+        if backend.file.preload:
+            return DriverClient(partial(self._forking_keeper(backend).start, program.environment))
         return DriverClient(lambda streams: stage.start(program, streams, self._keeper))
+
+    def _forking_keeper(self, backend: Backend) -> ForkingKeeper:
+        if backend.identity not in self._forking_keepers:
+            keeper = ForkingKeeper(fork_server_directory(backend, self._setting.stage))
+            self._config.add_cleanup(keeper.close)
+            self._forking_keepers[backend.identity] = keeper
+        return self._forking_keepers[backend.identity]
 
     @contextlib.contextmanager
     def _turn_of(self, backend: Backend) -> Iterator[None]:
         if backend.file.parallel:
             yield
             return
-        name = digest(os.fsencode(backend.path))[-16:]
-        with (self._setting.stage.directory / f"{name}.lock").open("w") as lock:
+        with (self._setting.stage.directory / f"{backend.identity}.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield

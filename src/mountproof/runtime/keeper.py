@@ -19,12 +19,45 @@ INHERITED = ("PATH", "LANG", "LC_ALL", "TZ", "USER", "LOGNAME", "LD_LIBRARY_PATH
 MAX_REPLY_BYTES = 65536
 
 
-class Keeper:
-    """Runs one program at a time, and stands guard over containers and directories."""
+class KeeperClient:
+    """Our end of the socket to a keeper, which runs one program at a time."""
+
+    def __init__(self, channel: socket.socket) -> None:
+        self._socket = channel
+        self._unanswered = 0
+
+    def exit_status(self, timeout: float | None) -> int | None:
+        status: int | None = self._ask("status", timeout=timeout)
+        return status
+
+    def kill(self) -> None:
+        self._ask("sweep")
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def _ask(self, order: str, streams: Sequence[int] = (), **details: Any) -> Any:
+        reply: dict[str, Any] = {}
+        try:
+            socket.send_fds(self._socket, [json.dumps({"do": order, **details}).encode()], streams)
+            self._unanswered += 1
+            # After Ctrl-C the answer to an abandoned order comes first.
+            while self._unanswered:
+                reply = json.loads(self._socket.recv(MAX_REPLY_BYTES))
+                self._unanswered -= 1
+        except (OSError, ValueError) as error:
+            raise HarnessError("the process that keeps our programs has died") from error
+        if "error" in reply:
+            raise HarnessError(reply["error"])
+        return reply["result"]
+
+
+class Keeper(KeeperClient):
+    """Runs any command, and stands guard over containers and directories."""
 
     def __init__(self) -> None:
-        self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        self._unanswered = 0
+        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        super().__init__(ours)
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", str(Path(__file__).with_name("keeper_process.py"))],
@@ -54,32 +87,10 @@ class Keeper:
             raise HarnessError(f"cannot run {name}: {error}") from None
         return self
 
-    def exit_status(self, timeout: float | None) -> int | None:
-        status: int | None = self._ask("status", timeout=timeout)
-        return status
-
-    def kill(self) -> None:
-        self._ask("sweep")
-
     def guard(self, **charges: Sequence[str | int]) -> None:
         """Name the `processes`, `containers` or `directories` that must end when we do."""
         self._ask("guard", (), **charges)
 
     def close(self) -> None:
-        self._socket.close()
+        super().close()
         self._process.wait()
-
-    def _ask(self, order: str, streams: Sequence[int] = (), **details: Any) -> Any:
-        reply: dict[str, Any] = {}
-        try:
-            socket.send_fds(self._socket, [json.dumps({"do": order, **details}).encode()], streams)
-            self._unanswered += 1
-            # After Ctrl-C the answer to an abandoned order comes first.
-            while self._unanswered:
-                reply = json.loads(self._socket.recv(MAX_REPLY_BYTES))
-                self._unanswered -= 1
-        except (OSError, ValueError) as error:
-            raise HarnessError("the process that keeps our programs has died") from error
-        if "error" in reply:
-            raise HarnessError(reply["error"])
-        return reply["result"]

@@ -25,8 +25,8 @@ class Keeper:
         self._child: int | None = None
         self._status: int | None = None
         self._guarded: dict[str, list[Any]] = {"processes": [], "containers": [], "directories": []}
-        self._woken, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
-        signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+        self._woken, self._wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+        signal.set_wakeup_fd(self._wake, warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
 
     def serve(self, harness: socket.socket) -> None:
@@ -57,10 +57,27 @@ class Keeper:
 
             shutil.rmtree(directory, ignore_errors=True)
 
+    def create_process(self, streams: list[int], order: dict[str, Any]) -> int:
+        for stream in streams:
+            os.set_inheritable(stream, False)
+        os.chdir(order["directory"])
+        return os.posix_spawn(
+            order["command"][0],
+            order["command"],
+            order["environment"],
+            file_actions=[(os.POSIX_SPAWN_DUP2, fd, to) for to, fd in enumerate(streams)],
+            setsid=True,
+            setsigdef=(signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT, signal.SIGTERM),
+        )
+
+    def close_descriptors(self) -> None:
+        os.close(self._woken)
+        os.close(self._wake)
+
     def _obey(self, order: dict[str, Any], streams: list[int], harness: socket.socket) -> Any:
         match order.pop("do"):
             case "spawn":
-                return self._spawn(streams, **order)
+                return self._spawn(streams, order)
             case "status":
                 return self._exit_status(order["timeout"], harness)
             case "sweep":
@@ -68,22 +85,10 @@ class Keeper:
             case "guard":
                 return self._guarded.update(order)
 
-    def _spawn(
-        self, streams: list[int], command: list[str], directory: str, environment: dict[str, str]
-    ) -> None:
+    def _spawn(self, streams: list[int], order: dict[str, Any]) -> None:
         try:
-            for stream in streams:
-                os.set_inheritable(stream, False)
-            os.chdir(directory)
             self._status = None
-            self._child = os.posix_spawn(
-                command[0],
-                command,
-                environment,
-                file_actions=[(os.POSIX_SPAWN_DUP2, fd, to) for to, fd in enumerate(streams)],
-                setsid=True,
-                setsigdef=(signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT, signal.SIGTERM),
-            )
+            self._child = self.create_process(streams, order)
         finally:
             for stream in streams:
                 os.close(stream)
@@ -151,12 +156,12 @@ def _remove_container(name: str) -> None:
         container.remove(force=True, v=True)
 
 
-def main() -> None:
+def keep(keeper: Keeper) -> None:
+    """Obey the socket that is our standard input, and clean up when it closes."""
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     # A CI runner that signals every process must not take the keeper before its charges.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    keeper = Keeper()
     try:
         with contextlib.suppress(ConnectionError):
             keeper.serve(socket.socket(fileno=0))
@@ -165,4 +170,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    keep(Keeper())

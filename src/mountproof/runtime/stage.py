@@ -40,11 +40,14 @@ class Stage(BaseModel):
 
     @property
     def library(self) -> Path:
-        """The part of our package that drivers and fakes import, with nothing else beside it."""
+        """The part of our package that the run's programs import, with nothing else beside it."""
         return self.directory / "lib"
 
     def fake_directory(self, fake: str) -> Path:
         return self.directory / fake
+
+    def workspaces(self, fake: str) -> Path:
+        return self.fake_directory(fake) / "w"
 
     def container_name(self, role: str) -> str:
         return f"{self.directory.name}-{role}"
@@ -69,7 +72,7 @@ class Stage(BaseModel):
 
     def _copy_library(self) -> None:
         package = self.library / "mountproof"
-        for name in ("backends", "fakes"):
+        for name in ("backends", "fakes", "runtime"):
             shutil.copytree(folder(name), package / name)
         for name in ("__init__.py", "driver.py"):
             shutil.copy2(Path(mountproof.__file__).with_name(name), package)

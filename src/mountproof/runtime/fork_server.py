@@ -1,0 +1,49 @@
+"""Python drivers that start as copies of a process which has done their imports.
+
+`fork_server_process.py` is the other end.
+"""
+
+import socket
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from mountproof.errors import HarnessError
+from mountproof.runtime.keeper import KeeperClient
+from mountproof.runtime.program import PYTHON, Program, Streams
+from mountproof.runtime.resident import Resident, listen
+from mountproof.runtime.stage import Stage
+
+SOCKET = "keepers"
+
+
+class ForkServer(Resident):
+    def __init__(self, stage: Stage, directory: Path, driver: Program, modules: list[str]) -> None:
+        super().__init__(f"the process that preloads {', '.join(modules)}", stage, directory)
+        directory.mkdir(mode=0o700)
+        server = "mountproof.runtime.fork_server_process"
+        self._program = replace(
+            driver,
+            command=[PYTHON, "-m", server, str(directory), ",".join(modules), *driver.command[1:]],
+            writable=(directory, *driver.writable),
+        )
+
+    def start(self) -> None:
+        with listen(self._directory / SOCKET, socket.SOCK_SEQPACKET) as keepers:
+            self._boot(self._program, keepers)
+
+
+class ForkingKeeper(KeeperClient):
+    """A keeper that the server in `directory` makes for us, and that forks only its driver."""
+
+    def __init__(self, directory: Path) -> None:
+        super().__init__(socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET))
+        try:
+            self._socket.connect(str(directory / SOCKET))
+        except OSError:
+            self.close()
+            raise HarnessError("the process that preloads the driver has died") from None
+
+    def start(self, environment: dict[str, str], streams: Streams) -> Self:
+        self._ask("spawn", streams, environment=environment)
+        return self
