@@ -1,4 +1,4 @@
-"""Run mountproof as a user does."""
+"""Run mountproof as a user does, or only one of its fakes."""
 
 import contextlib
 import fcntl
@@ -7,6 +7,11 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+
+from mountproof.runtime.fake import RunningFake
+from mountproof.runtime.keeper import Keeper
+from mountproof.runtime.stage import Stage
+from mountproof.world_client import RemoteWorld
 
 ROOT = Path(__file__).resolve().parent.parent
 MOUNTPROOF = [sys.executable, "-P", "-m", "mountproof"]
@@ -65,3 +70,14 @@ def certify(directory, *arguments, **keywords):
     reports = Path(directory) / "reports"
     done = mountproof("certify", "--reports", reports, *arguments, **keywords)
     return Run(done.returncode, done.stdout + done.stderr, reports)
+
+
+@contextlib.contextmanager
+def served_world(fake, config):
+    """One world, in a fake of its own that runs as a local process."""
+    with contextlib.ExitStack() as stack:
+        stage = Stage.create("process", stack.enter_context(contextlib.closing(Keeper())))
+        running = RunningFake(fake, stage, image=None)
+        stack.callback(running.stop)
+        running.start()
+        yield stack.enter_context(contextlib.closing(RemoteWorld(stage, fake, config)))

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import psutil
 import pytest
 
-from benchmarks.wine import served_world
 from mountproof.backends.wine.session import SHIM_FAILURE, Session, windows_path
+from tests.support import served_world
 
 GIB = 2**30
 UNTOUCHED = 777
@@ -36,7 +36,7 @@ class Answer(NamedTuple):
 
 @pytest.fixture(scope="module")
 def world():
-    with served_world(WORLD) as world:
+    with served_world("winvolume", WORLD) as world:
         yield world
 
 
@@ -207,7 +207,7 @@ def test_a_program_that_loses_the_fake_is_stopped(probes):
     probe = probes / "probe-W.exe"
     with (
         ExitStack() as fake,
-        Session(fake.enter_context(served_world(WORLD)).environment) as session,
+        Session(fake.enter_context(served_world("winvolume", WORLD)).environment) as session,
     ):
         with piped(session, probe, "repeat") as orphan:
             assert orphan.stdout.readline().startswith(b"type\t6")
@@ -220,7 +220,7 @@ def test_a_program_that_loses_the_fake_is_stopped(probes):
 def test_a_wrong_secret_or_a_missing_shim_stops_the_program(probes):
     probe = probes / "probe-W.exe"
     with (
-        served_world(WORLD) as world,
+        served_world("winvolume", WORLD) as world,
         Session(world.environment | {"MOUNTPROOF_WINVOLUME_SECRET": "0" * 32}) as session,
     ):
         status, output, errors = run(session, probe, "dlls")
@@ -233,7 +233,7 @@ def test_a_wrong_secret_or_a_missing_shim_stops_the_program(probes):
 
 
 def test_closing_a_session_ends_its_programs_and_removes_its_files(probes):
-    with served_world(WORLD) as world:
+    with served_world("winvolume", WORLD) as world:
         with Session(world.environment) as session:
             waiting = piped(session, probes / "probe-W.exe", "repeat")
             waiting.stdout.readline()
