@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mountproof import catalog
 from mountproof.steps.batch_service.suite import SUITE
+from tests.harness.backends import write_backend
 from tests.support import certify
 
 REFERENCE = "reference-batch-service"
@@ -15,11 +16,9 @@ MOUNT_ERROR = "mount: /mnt/disks/conda_disk: special device UUID= does not exist
 
 
 def certify_other(directory, selection, **options):
-    lines = ["name = 'other'", "suite = 'batch-service'", f"driver = {json.dumps(DRIVER)}"]
-    lines += [f"options.{key} = {json.dumps(value)}" for key, value in options.items()]
-    (directory / "backend.toml").write_text("\n".join(lines))
-    backend = directory / "backend.toml"
-    return certify(directory, "--runtime=process", "--backend", backend, "-m", selection)
+    keys = {"suite": "batch-service", "driver": DRIVER, "options": options}
+    backend = write_backend(directory, "other", **keys)
+    return certify(directory, "--runtime=process", backend, "-m", selection)
 
 
 def test_the_tickets_service_fails_on_the_tickets_job_and_passes_its_controls(tmp_path):

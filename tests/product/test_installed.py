@@ -1,18 +1,13 @@
 """The package as users get it: outside the checkout, for an ordinary user without Docker."""
 
-import os
-import pwd
-import shutil
-import subprocess
 import sys
-import tempfile
 import zipfile
-from pathlib import Path
 
 import pytest
 
 from mountproof.suite import all_suites
-from tests.support import ROOT, Run, output_of, whole_machine
+from tests.ordinary_user import certify_as_ordinary_user, copy_checkout, install, open_directory
+from tests.support import output_of, whole_machine
 
 SHIPPED = ("backends", "fakes", "features", "steps")
 TICKETS = "DW-001 or GB-001 or GB-002 or GS-001 or WV-001 or WV-002"
@@ -20,20 +15,13 @@ TICKETS = "DW-001 or GB-001 or GB-002 or GS-001 or WV-001 or WV-002"
 
 @pytest.fixture(scope="module")
 def site():
-    """Unlike pytest's own folders, one that another user can reach."""
-    with tempfile.TemporaryDirectory(prefix="installed ") as directory:
-        Path(directory).chmod(0o777)
-        yield Path(directory)
+    with open_directory() as directory:
+        yield directory
 
 
 @pytest.fixture(scope="module")
 def repository(site):
-    """The working tree as a repository of its own, so that uncommitted work is tested too."""
-    copy = site / "repository"
-    for name in output_of("git", "ls-files", "-co", "--exclude-standard", cwd=ROOT).splitlines():
-        if os.path.lexists(ROOT / name):
-            (copy / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, copy / name, follow_symlinks=False)
+    copy = copy_checkout(site / "repository")
     git = ["git", "-C", copy, "-c", "user.name=test", "-c", "user.email=test@localhost"]
     for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Test"]):
         output_of(*git, *command)
@@ -48,26 +36,7 @@ def wheel(site, repository):
 
 @pytest.fixture(scope="module")
 def venv(site, wheel):
-    # Root's own interpreter may be out of another user's reach.
-    output_of(sys.executable if os.geteuid() else "/usr/bin/python3", "-m", "venv", site / "venv")
-    output_of(site / "venv/bin/python", "-m", "pip", "install", "-q", wheel)
-    return site / "venv"
-
-
-def certify_as_ordinary_user(venv, directory, *arguments):
-    directory.mkdir()
-    directory.chmod(0o777)
-    account = pwd.getpwnam("daemon")
-    identity = {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []}
-    done = subprocess.run(
-        [venv / "bin/mountproof", "certify", *arguments],
-        cwd=directory,
-        env={"PATH": os.defpath, "HOME": directory, "DOCKER_HOST": f"unix://{directory}/none"},
-        capture_output=True,
-        text=True,
-        **({} if os.geteuid() else identity),
-    )
-    return Run(done.returncode, done.stdout + done.stderr, directory / "reports")
+    return install(wheel, site / "venv")
 
 
 def must_hold_one_package(venv):
