@@ -1,6 +1,8 @@
 """Lines for the user. No text that passes through here can act on a terminal."""
 
+import os
 import sys
+from pathlib import Path
 from typing import TextIO
 
 from mountproof.text import printable
@@ -24,4 +26,6 @@ def _write(stream: TextIO, text: str) -> None:
     try:
         print(encodable.decode(stream.encoding), file=stream, flush=True)
     except BrokenPipeError:
-        return  # `| head` must not cost the reports.
+        # `| head` must cost neither the reports nor the status: a failed flush at exit gives 120.
+        with Path(os.devnull).open("w") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())
