@@ -5,7 +5,7 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator
 
-from mountproof.backend import all_shipped
+from mountproof.backend import Backend, all_shipped
 from mountproof.console import say
 from mountproof.exit_status import ExitStatus
 from mountproof.runtime import debian
@@ -22,13 +22,11 @@ def run() -> int:
     _show("The container runtime", [Check("a local Docker engine", not obstacle, remedy)])
     if obstacle is None:
         _show("Without an image registry", [_bootstrap()])
-    local = [_show(f"The process runtime: {s.name}", s.local_checks()) for s in all_suites()]
-    for backend in all_shipped():
-        if backend.file.checks:
-            checks = importlib.import_module(backend.file.checks).missing()
-            lacks = [Check(backend.name, False, remedy) for remedy in checks]
-            _show(f"The process runtime: {backend.name}", lacks or [Check(backend.name, True, "")])
-    ready = basics and (obstacle is None or all(local))
+    for suite in all_suites():
+        _show(f"The process runtime: {suite.name}", suite.local_checks())
+    local = {backend.name: _show_backend(backend) for backend in all_shipped()}
+    # Only the references count: a suite's checks include tools that they do not use, such as Wine.
+    ready = basics and (obstacle is None or all(local[suite.reference] for suite in all_suites()))
     runtime = "process" if obstacle else "container"
     say(f"`mountproof certify` {'can' if ready else 'cannot'} run here, in the {runtime} runtime.")
     return ExitStatus.PASSED if ready else ExitStatus.HARNESS
@@ -52,6 +50,14 @@ def _bootstrap() -> Check:
     obstacle = debian.why_no_bootstrap()
     remedy = f"{obstacle}; or load a Debian 13 image and tag it debian:trixie-slim"
     return Check("the base image can be built from Debian's packages", not obstacle, remedy)
+
+
+def _show_backend(backend: Backend) -> bool:
+    if backend.file.checks is None:
+        return True
+    remedies = importlib.import_module(backend.file.checks).missing()
+    lacks = [Check(backend.name, False, remedy) for remedy in remedies]
+    return _show(f"The process runtime: {backend.name}", lacks or [Check(backend.name, True, "")])
 
 
 def _show(heading: str, checks: Iterable[Check]) -> bool:
