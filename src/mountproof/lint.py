@@ -21,6 +21,8 @@ Node = dict[str, Any]
 Finding = tuple[int, str]
 
 STEP_AS_PROSE = re.compile(r"\s*(given|when|then|and|but) ", re.I)
+# No space at either end, which would be a shell's `<in >out`.
+PLACEHOLDER = re.compile(r"<(?! )([\w -]+)(?<! )>")
 
 
 def lint_feature(text: str) -> Iterator[Finding]:
@@ -98,8 +100,15 @@ def _lint_scenario(scenario: Node) -> Iterator[Finding]:
     for table in tables:
         columns = {cell["value"] for cell in table["tableHeader"]["cells"]}
         for step in scenario["steps"]:
-            for name in set(re.findall(r"<([\w -]+)>", step["text"])) - columns:
+            for name in _placeholders(step) - columns:
                 yield step["location"]["line"], f"the examples have no column <{name}>"
+
+
+def _placeholders(step: Node) -> set[str]:
+    rows = step.get("dataTable", {}).get("rows", ())
+    cells = [cell["value"] for row in rows for cell in row["cells"]]
+    texts = [step["text"], step.get("docString", {}).get("content", ""), *cells]
+    return {name for text in texts for name in PLACEHOLDER.findall(text)}
 
 
 def _table_rows(node: Node) -> Iterator[Node]:
