@@ -108,7 +108,7 @@ def _evidence(directory: Path, name: str) -> bytes | None:
         path = (directory / name).resolve()
         inside = path.is_relative_to(directory.resolve())
         return _read_limited(path) if inside and path.is_file() else None
-    except (OSError, ValueError):
+    except (OSError, ValueError, RuntimeError):  # A loop of links raises the last, before 3.13.
         return None
 
 

@@ -49,7 +49,7 @@ def _scenario(row: Row) -> dict[str, Any]:
     }
     if all(step.outcome is not row.result.outcome for step in steps):
         # It went wrong after its last step.
-        result = {"status": "failed", "error_message": row.result.message}
+        result = {"status": "failed", "error_message": _message(row)}
         scenario["after"] = [{"match": {}, "result": result}]
     return scenario
 
@@ -57,7 +57,7 @@ def _scenario(row: Row) -> dict[str, Any]:
 def _step(step: StepResult, row: Row) -> dict[str, Any]:
     result = {"status": STATUS[step.outcome], "duration": int(step.seconds * 1e9)}
     if step.outcome in (Outcome.FAILED, Outcome.ERROR):
-        result["error_message"] = f"{step.outcome}: {row.result.message}"
+        result["error_message"] = _message(row)
     argument = {"doc_string": {"value": step.argument, "line": step.line + 1}}
     return {
         "keyword": f"{step.keyword} ",
@@ -67,3 +67,8 @@ def _step(step: StepResult, row: Row) -> dict[str, Any]:
         "result": result,
         **(argument if step.argument else {}),
     }
+
+
+def _message(row: Row) -> str:
+    """Cucumber has no status for `error`, so the message starts with the outcome."""
+    return f"{row.result.outcome}: {row.result.message}"

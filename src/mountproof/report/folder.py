@@ -57,7 +57,8 @@ class ReportFolder:
             self._refuse_foreign(renamed.values())
             self._write_ledger(ours | set(renamed.values()))
             for name, withdrawn in renamed.items():
-                (self._directory / name).replace(self._directory / withdrawn)
+                with contextlib.suppress(FileNotFoundError):  # A CI job may have moved it.
+                    (self._directory / name).replace(self._directory / withdrawn)
 
     @contextlib.contextmanager
     def _locked(self) -> Iterator[None]:

@@ -141,7 +141,10 @@ class Record:
 
     def rerun(self, case: Case) -> str:
         words = ["mountproof", "certify", "--backend", self.backend.argument]
-        return shlex.join([*words, "--runtime", self.runtime, "-m", case.requirement.id])
+        words += ["--runtime", self.runtime]
+        if self.timeout_scale != self.backend.file.timeout_scale:
+            words += ["--timeout-scale", str(self.timeout_scale)]
+        return shlex.join([*words, "-m", case.requirement.id])
 
     def evidence(self) -> dict[str, bytes]:
         files = {}
