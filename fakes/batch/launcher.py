@@ -6,11 +6,11 @@ orders come on standard input, and when that closes it kills the script.
 """
 # ruff: noqa: PTH123, PTH208
 
+import _signal as signal  # type: ignore[import-not-found]  # `signal` adds enum, and 40% to a start
 import ctypes
 import marshal
 import os
 import select
-import signal
 import sys
 
 FAILURE_STATUS = 125

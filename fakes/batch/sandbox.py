@@ -134,10 +134,7 @@ class Chroot(Sandbox):
     def _fill_toolbox(self) -> list[str]:
         if os.statvfs(self._toolbox.parent).f_flag & _FORBIDDING:
             raise ToolError("a task's chroot needs a TMPDIR mounted without nodev and noexec")
-        found = {name: shutil.which(name, path="/usr/bin:/bin") for name in _TOOLS.split()}
-        sources = {f"/usr/bin/{name}": path for name, path in found.items() if path}
-        listing = subprocess.run(["ldd", *sources.values()], capture_output=True, text=True).stdout
-        sources |= {library: library for library in re.findall(r"(/\S+) \(0x", listing)}
+        sources = toolbox_sources()
         for name, source in sources.items():
             make_folders(self._toolbox, name.rpartition("/")[0])
             Path(shutil.copyfile(source, f"{self._toolbox}{name}")).chmod(0o755)
@@ -146,6 +143,15 @@ class Chroot(Sandbox):
             os.mknod(self._toolbox / "dev" / name, stat.S_IFCHR, os.makedev(1, minor))
             (self._toolbox / "dev" / name).chmod(0o666)
         return [*sources, *(f"/dev/{name}" for name in _DEVICES)]
+
+
+@cache
+def toolbox_sources() -> dict[str, str]:
+    """This machine's file for each program and library in a chroot, by its path there."""
+    found = {name: shutil.which(name, path="/usr/bin:/bin") for name in _TOOLS.split()}
+    programs = {f"/usr/bin/{name}": path for name, path in found.items() if path}
+    listing = subprocess.run(["ldd", *programs.values()], capture_output=True, text=True).stdout
+    return programs | {library: library for library in re.findall(r"(/\S+) \(0x", listing)}
 
 
 def make_folders(root: Path, inside: str) -> Path:

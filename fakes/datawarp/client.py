@@ -71,13 +71,14 @@ def main(home: str, program: str, *words: str) -> int:
         if written:
             with open(written[0], "wb") as file:  # noqa: PTH123
                 file.write(written[1])
-        sys.stdout.buffer.write(stdout)
-        sys.stderr.buffer.write(stderr)
+        for stream, text in ((sys.stdout, stdout), (sys.stderr, stderr)):
+            stream.buffer.write(text)
+            stream.flush()
     except OSError as error:
-        sys.stderr.write(f"{program}: {error}\n")
+        print(f"{program}: {error}", file=sys.stderr, flush=True)
         return 1
     return int(status)
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    posix._exit(main(*sys.argv[1:]))  # An orderly exit would add a seventh to the call.
