@@ -18,11 +18,12 @@ import grpc
 import psutil
 from google.protobuf.json_format import ParseDict
 
-from benchmarks.support import MIB, Row, medians, process_of, served
+from benchmarks.support import MIB, Row, medians, process_of
 from mountproof.fakes.batch.calls import BATCH
 from mountproof.fakes.batch.config import BatchConfig
 from mountproof.fakes.batch.messages import JobState, batch_type
 from mountproof.fakes.batch.world import BatchWorld
+from mountproof.runtime.fake import served_fake
 from mountproof.world_client import RemoteWorld
 
 CALLS, STARTS = 1000, 5
@@ -80,7 +81,7 @@ def run_a_job(world: RemoteWorld) -> None:
 
 def _get_job_row() -> Row:
     with ExitStack() as stack:
-        stage = stack.enter_context(served("batch"))
+        stage = stack.enter_context(served_fake("batch"))
         world = stack.enter_context(closing(RemoteWorld(stage, "batch", {})))
         run_a_job(world)
         get_job = stack.enter_context(_get_job(world.environment))
@@ -121,7 +122,7 @@ def _start_time(start: Callable[[], Any]) -> float:
 def _our_server() -> Iterator[Server]:
     started = time.perf_counter()
     with (
-        served("batch") as stage,
+        served_fake("batch") as stage,
         closing(RemoteWorld(stage, "batch", {})) as world,
         _connection(world) as connection,
     ):

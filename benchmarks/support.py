@@ -2,14 +2,11 @@
 
 import statistics
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
 from typing import NamedTuple
 
 import psutil
 
-from mountproof.runtime.fake import RunningFake
-from mountproof.runtime.keeper import Keeper
 from mountproof.runtime.stage import Stage
 
 MIB = 2**20
@@ -34,19 +31,6 @@ def medians(rounds: int, *works: Callable[[], object]) -> list[float]:
     """In seconds. They take turns, so that a change in the machine's load strikes all alike."""
     times = [[seconds(work) for work in works] for _ in range(rounds)]
     return [statistics.median(column) for column in zip(*times, strict=True)]
-
-
-@contextmanager
-def served(fake: str) -> Iterator[Stage]:
-    """A fake as a local process. Open worlds with `RemoteWorld(stage, fake, config)`."""
-    with closing(Keeper()) as keeper:
-        stage = Stage.create("process", keeper)
-        running = RunningFake(fake, stage, image=None)
-        try:
-            running.start()
-            yield stage
-        finally:
-            running.stop()
 
 
 def process_of(stage: Stage, fake: str) -> psutil.Process:

@@ -1,13 +1,14 @@
 """A warm start through the shim, beside a plain warm start of the same program under Wine."""
 
 import subprocess
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Iterator
+from contextlib import closing
 from typing import Any
 
-from benchmarks.support import Row, medians, served
+from benchmarks.support import Row, medians
 from mountproof.backends.wine.session import Session, windows_path
 from mountproof.backends.wine.tools import COMPILER
+from mountproof.runtime.fake import served_fake
 from mountproof.world_client import RemoteWorld
 
 ROUNDS = 40
@@ -16,15 +17,13 @@ EMPTY_PROGRAM = b"int main(void) { return 0; }"
 QUIET: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
 
 
-@contextmanager
-def served_world(config: Mapping[str, Any]) -> Iterator[RemoteWorld]:
-    with served("winvolume") as stage, closing(RemoteWorld(stage, "winvolume", config)) as world:
-        yield world
-
-
 def measure() -> tuple[float, float]:
     """Median seconds from start to exit: through the shim, and plain."""
-    with served_world({}) as world, Session(world.environment) as session:
+    with (
+        served_fake("winvolume") as stage,
+        closing(RemoteWorld(stage, "winvolume", {})) as world,
+        Session(world.environment) as session,
+    ):
         program = session.directory / "empty.exe"
         subprocess.run([COMPILER, "-xc", "-o", program, "-"], input=EMPTY_PROGRAM, check=True)
         command = session.plain_command(windows_path(program))

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 
 from benchmarks.batch import run_a_job
-from benchmarks.support import MIB, Row, process_of, served
+from benchmarks.support import MIB, Row, process_of
+from mountproof.runtime.fake import served_fake
 from mountproof.runtime.stage import Stage
 from mountproof.world_client import RemoteWorld
 
@@ -20,7 +21,7 @@ Use = Callable[[RemoteWorld], object]
 def rows() -> Iterator[Row]:
     uses: dict[str, Use] = {"batch": run_a_job, "datawarp": _make_buffer, "winvolume": _ask_space}
     for fake, use in uses.items():
-        with served(fake) as stage:
+        with served_fake(fake) as stage:
             memory_before, disk_before = _after(WARM_UP, stage, fake, use)
             memory, disk = _after(WORLDS, stage, fake, use)
         yield Row(f"{fake} after 1,000 worlds / before: memory", memory, memory_before, "MiB", 1.05)

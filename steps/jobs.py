@@ -5,6 +5,7 @@ import time
 from typing import Any, Protocol
 
 from mountproof.errors import Nonconformance, NotYet
+from mountproof.fakes.core.files import make_folder
 from mountproof.limits import Wait
 from mountproof.protocol import CANCEL, STATUS, SUBMIT, State, Status
 from mountproof.trial import Trial
@@ -22,20 +23,22 @@ class Witness(Protocol):
         """How often that script has started."""
 
 
+def with_first_command(body: str, command: str) -> str:
+    """It goes after the leading comments, which is where schedulers read directives."""
+    lines = body.splitlines()
+    end = next((at for at, line in enumerate(lines) if line[:1] != "#"), len(lines))
+    return "\n".join([*lines[:end], command, *lines[end:]])
+
+
 class MarkerFiles:
     """For shell scripts that can see the workspace."""
 
     def __init__(self, trial: Trial) -> None:
-        self.directory = trial.workspace / "markers"
-        self.directory.mkdir(exist_ok=True)
-        self.directory.chmod(0o777)
+        self.directory = make_folder(trial.workspace / "markers")
 
     def script(self, body: str, token: str) -> str:
-        lines = body.splitlines()
-        # Schedulers read directives from the leading comments only.
-        directives = next((at for at, line in enumerate(lines) if line[:1] != "#"), len(lines))
-        lines.insert(directives, f"echo {token} >> {shlex.quote(str(self.directory / token))}")
-        return "\n".join(["#!/bin/sh", *lines, ""])
+        marking = f"echo {token} >> {shlex.quote(str(self.directory / token))}"
+        return f"#!/bin/sh\n{with_first_command(body, marking)}\n"
 
     def runs(self, token: str) -> int:
         marker = self.directory / token

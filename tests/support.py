@@ -8,9 +8,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from mountproof.runtime.fake import RunningFake
-from mountproof.runtime.keeper import Keeper
-from mountproof.runtime.stage import Stage
+from mountproof.runtime.fake import served_fake
 from mountproof.world_client import RemoteWorld
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -75,9 +73,5 @@ def certify(directory, *arguments, **keywords):
 @contextlib.contextmanager
 def served_world(fake, config):
     """One world, in a fake of its own that runs as a local process."""
-    with contextlib.ExitStack() as stack:
-        stage = Stage.create("process", stack.enter_context(contextlib.closing(Keeper())))
-        running = RunningFake(fake, stage, image=None)
-        stack.callback(running.stop)
-        running.start()
-        yield stack.enter_context(contextlib.closing(RemoteWorld(stage, fake, config)))
+    with served_fake(fake) as stage, contextlib.closing(RemoteWorld(stage, fake, config)) as world:
+        yield world

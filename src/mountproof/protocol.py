@@ -64,6 +64,9 @@ class Started(Result):
     reason: str | None = None
     """Why the backend is not ready, in its own words."""
 
+    def __str__(self) -> str:
+        return "ready" if self.ready else f"not ready: {self.reason}"
+
 
 class Submit(Parameters):
     script: str

@@ -52,7 +52,7 @@ class Trial:
         self.driver: DriverClient | None = None
         self.random = random.Random(seed)
         self._launch_driver = launch_driver
-        self._timeout_scale = timeout_scale
+        self.timeout_scale = timeout_scale
 
     @property
     def workspace(self) -> Path:
@@ -63,7 +63,7 @@ class Trial:
         return self.random.randbytes(8).hex()
 
     def seconds(self, wait: Wait) -> float:
-        return wait.seconds(self._timeout_scale)
+        return wait.seconds(self.timeout_scale)
 
     def note(self, what: str, result: str = "") -> None:
         """Add a line to the timeline, beside those from the fake's journal."""
@@ -87,15 +87,12 @@ class Trial:
                 options=self.backend.options,
                 settings=self.settings,
             )
-            ready, reason = self.started.ready, self.started.reason
-            self.note("start", "ready" if ready else f"not ready: {reason}")
+            self.note("start", str(self.started))
         return self.started
 
     def start(self) -> Started:
         started = self.try_start()
-        if not started.ready:
-            reason = started.reason or "it gave no reason"
-            raise Nonconformance("the backend starts", f"it did not: {reason}")
+        must_have_started(started, "the backend starts")
         return started
 
     def stop(self) -> None:
@@ -158,6 +155,11 @@ class Trial:
             raise HarnessError(
                 f"the driver's answer to `{method.name}` is invalid: {member}: {problem['msg']}"
             ) from None
+
+
+def must_have_started(started: Started, expected: str) -> None:
+    if not started.ready:
+        raise Nonconformance(expected, f"it did not: {started.reason or 'it gave no reason'}")
 
 
 class _Pace:

@@ -59,6 +59,8 @@ class RemoteWorld:
 
     def close(self) -> None:
         """End the world, and wait until the fake has let go of it."""
+        if self._replies.closed:
+            return
         with self._socket, self._replies, contextlib.suppress(OSError):
             self._socket.shutdown(socket.SHUT_WR)
             self._replies.read()

@@ -3,8 +3,9 @@
 import shlex
 from pathlib import Path
 
+from mountproof.fakes.core.files import make_folder
 from mountproof.steps.datawarp.cluster import Cluster
-from mountproof.steps.jobs import MarkerFiles
+from mountproof.steps.jobs import MarkerFiles, with_first_command
 
 PRELUDE = """\
 exec 2>> {base}.log
@@ -27,20 +28,14 @@ class Home:
         self._trial = cluster.trial
         self.directory = cluster.trial.workspace / "home"
         self.contents: dict[str, str] = {}
-        self._make(self.directory)
+        make_folder(self.directory)
 
     def create(self, name: str) -> None:
         path = self.directory / name
-        self._make(path.parent)
+        make_folder(path.parent)
         self.contents[name] = self._trial.token()
         path.write_text(self.contents[name])
         path.chmod(0o666)
-
-    def _make(self, directory: Path) -> None:
-        if not directory.is_dir():
-            self._make(directory.parent)
-            directory.mkdir()
-            directory.chmod(0o777)
 
 
 class Scripts(MarkerFiles):
@@ -57,11 +52,9 @@ class Scripts(MarkerFiles):
     def script(self, body: str, token: str) -> str:
         self._cluster.site  # noqa: B018 - the dialect is agreed before the first job
         self.submitted_at[token] = len(self._cluster.world.journal())
-        lines = body.replace("{home}", shlex.quote(str(self._home.directory))).splitlines()
-        commands = next((at for at, line in enumerate(lines) if line[:1] != "#"), len(lines))
+        body = body.replace("{home}", shlex.quote(str(self._home.directory)))
         base, gate = (shlex.quote(str(path)) for path in (self.directory / token, self._gate))
-        lines.insert(commands, PRELUDE.format(base=base, gate=gate))
-        return super().script("\n".join(lines), token)
+        return super().script(with_first_command(body, PRELUDE.format(base=base, gate=gate)), token)
 
     def has_paused(self, token: str) -> bool:
         return (self.directory / f"{token}.paused").exists()

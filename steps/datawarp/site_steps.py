@@ -4,11 +4,11 @@ import math
 
 from pytest_bdd import given, parsers, step, when
 
-from mountproof.errors import Nonconformance
 from mountproof.limits import Wait
 from mountproof.steps.datawarp.cluster import Cluster
 from mountproof.steps.datawarp.protocol import RESTART
 from mountproof.steps.datawarp.scripts import Home
+from mountproof.trial import must_have_started
 
 PATHS_DIALECTS = {
     "exits 0": "ok",
@@ -110,6 +110,4 @@ def remove_job_buffers(cluster: Cluster) -> None:
 def restart(cluster: Cluster) -> None:
     cluster.patience = Wait.RETRY
     cluster.trial.note("restart")
-    started = cluster.trial.call(RESTART)
-    if not started.ready:
-        raise Nonconformance("the controller starts again", f"it did not: {started.reason}")
+    must_have_started(cluster.trial.call(RESTART), "the controller starts again")

@@ -9,7 +9,7 @@ from mountproof.steps.jobs import Job
 from mountproof.steps.winvolume.offers import offers
 from mountproof.steps.winvolume.protocol import LOG, RESTART, SLOTS, NodeSettings
 from mountproof.steps.winvolume.witness import SandboxWitness
-from mountproof.trial import Trial
+from mountproof.trial import Trial, must_have_started
 
 CONTROL_EXECUTE = r"C:\Control"
 
@@ -48,8 +48,7 @@ class Node:
         self._settings = NodeSettings(execute=list(execute), reserved_mib=self.reserved_mib)
         self.trial.note("restart", f"EXECUTE is {', '.join(execute)}")
         self._started = self.trial.call(RESTART, settings=self._settings)
-        ready, reason = self._started.ready, self._started.reason
-        self.trial.note("restart", "ready" if ready else f"not ready: {reason}")
+        self.trial.note("restart", str(self._started))
         self.log()
 
     def log(self) -> str:
@@ -62,9 +61,7 @@ class Node:
         return {slot.slot: slot.disk_kib * 1024 for slot in self.trial.call(SLOTS).slots}
 
     def must_be_ready(self) -> None:
-        if not self._started.ready:
-            reason = self._started.reason or "it gave no reason"
-            raise Nonconformance("the node starts", f"it did not: {reason}")
+        must_have_started(self._started, "the node starts")
 
     def must_run_job(self, slot: int) -> None:
         witness = SandboxWitness(self.trial, self._settings.execute[slot - 1])

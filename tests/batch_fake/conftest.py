@@ -1,5 +1,4 @@
 import contextlib
-import functools
 import os
 from pathlib import Path
 
@@ -10,10 +9,8 @@ from google.cloud.batch_v1.services.batch_service.transports import BatchService
 
 from mountproof.fakes.batch.embedded import serve
 from mountproof.fakes.batch.fixture import fake_batch  # noqa: F401
-from mountproof.runtime.fake import RunningFake
+from mountproof.runtime.fake import served_fake
 from mountproof.runtime.images import ensure_image, fakes_build
-from mountproof.runtime.keeper import Keeper
-from mountproof.runtime.stage import Stage
 from mountproof.world_client import RemoteWorld
 
 
@@ -43,16 +40,9 @@ def wire_client(request, served):
 
 @pytest.fixture(scope="session", params=["process", "container"])
 def batch_stage(request):
-    keeper = Keeper()
-    stage = Stage.create(request.param, keeper)
     image = ensure_image(fakes_build(), print) if request.param == "container" else None
-    fake = RunningFake("batch", stage, image)
-    try:
-        fake.start()
+    with served_fake("batch", image) as stage:
         yield stage
-    finally:
-        fake.stop()
-        keeper.close()
 
 
 @pytest.fixture
@@ -62,7 +52,6 @@ def open_world(batch_stage):
 
         def open_one(**config):
             world = RemoteWorld(batch_stage, "batch", config)
-            world.close = functools.cache(world.close)  # A test may close it sooner.
             stack.callback(world.close)
             return world, stack.enter_context(_direct_client(world.environment))
 

@@ -13,7 +13,7 @@ from typing import Any
 from mountproof.console import complain, inform, say
 from mountproof.errors import HarnessError, UsageError
 from mountproof.runtime.engine import choose_runtime
-from mountproof.runtime.fake import RunningFake
+from mountproof.runtime.fake import served_fake
 from mountproof.runtime.keeper import Keeper
 from mountproof.runtime.program import Program, Runtime, Streams, with_search_paths
 from mountproof.runtime.stage import Stage
@@ -55,13 +55,11 @@ def _fresh_world(
         from mountproof.runtime.images import ensure_image, fakes_build
 
         image = ensure_image(fakes_build(), inform)
-    with contextlib.ExitStack() as stack:
-        keeper = stack.enter_context(contextlib.closing(Keeper()))
-        stage = Stage.create(runtime, keeper)
-        fake = RunningFake(suite.fake, stage, image)
-        stack.callback(fake.stop)
-        fake.start()
-        world = stack.enter_context(contextlib.closing(RemoteWorld(stage, suite.fake, config)))
+    with (
+        served_fake(suite.fake, image) as stage,
+        contextlib.closing(Keeper()) as keeper,
+        contextlib.closing(RemoteWorld(stage, suite.fake, config)) as world,
+    ):
         yield stage, keeper, world
 
 

@@ -3,6 +3,7 @@
 import importlib
 import random
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from itertools import groupby
 from types import ModuleType
@@ -76,6 +77,8 @@ class Binder:
         if config.option.shuffle:
             random.Random(self._seed).shuffle(items)
         else:
+            if hasattr(config, "workerinput"):
+                _spread_topics(items)
             items.sort(key=lambda item: item.get_closest_marker(catalog.SLOW) is None)
 
     def _identify(self, item: pytest.Function) -> None:
@@ -103,6 +106,15 @@ class Binder:
                 self._cases[name] = rows
                 setattr(module, name, _bind(rows[0].template, backends))
         return module
+
+
+def _spread_topics(items: list[pytest.Item]) -> None:
+    """Neighbours tend all to wait, or all to compute. Mixed, they keep the cores busy."""
+    topics = defaultdict(list)
+    for item in items:
+        topics[item.stash[BOUND][1].file if BOUND in item.stash else None].append(item)
+    place = {item: at / len(topic) for topic in topics.values() for at, item in enumerate(topic)}
+    items.sort(key=place.__getitem__)
 
 
 def _bind(template: ScenarioTemplate, backends: list[str]) -> Callable[..., None]:

@@ -12,6 +12,7 @@ from pytest_bdd.exceptions import StepDefinitionNotFoundError
 
 from mountproof.catalog import Case
 from mountproof.errors import HarnessError, Nonconformance
+from mountproof.limits import MAX_LOAD_PER_CORE
 from mountproof.report.result import Moment, Outcome, Result
 from mountproof.text import BoundedLog, conceal, one_line, printable, shorten
 from mountproof.trial import Trial
@@ -56,6 +57,8 @@ class Observation:
             self.problems.insert(0, error)
         finally:
             trial.world.close()
+        if self.problems and isinstance(self.problems[0], Nonconformance):
+            self._doubt_if_overloaded(trial)
 
     def result(self) -> Result:
         trial = self.trial
@@ -74,6 +77,14 @@ class Observation:
             result.files = {name: self._clean(text) for name, text in _logs(trial) if text}
         self._judge(result)
         return result
+
+    def _doubt_if_overloaded(self, trial: Trial) -> None:
+        load = os.getloadavg()[0] / (os.cpu_count() or 1)
+        if load > MAX_LOAD_PER_CORE * max(trial.timeout_scale, 1):
+            self.problems[0] = HarnessError(
+                f"the machine is too busy for a verdict, at a load of {load:.0f} for each core; "
+                f"lower -n or raise timeout_scale. The scenario {self.problems[0]}"
+            )
 
     def _judge(self, result: Result) -> None:
         problem = self.problems[0] if self.problems else None

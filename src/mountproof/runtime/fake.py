@@ -1,7 +1,10 @@
 """Start a fake. `fakes/core/serve.py` is the other end."""
 
 import socket
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 
+from mountproof.runtime.keeper import Keeper
 from mountproof.runtime.program import PYTHON, Program
 from mountproof.runtime.resident import Resident, listen
 from mountproof.runtime.stage import Stage
@@ -32,3 +35,16 @@ class RunningFake(Resident):
             socket.create_server(("127.0.0.1", 0), backlog=512) as port,
         ):
             self._boot(self._program, control, port)
+
+
+@contextmanager
+def served_fake(name: str, image: str | None = None) -> Iterator[Stage]:
+    """One fake on a stage of its own: in `image`, or as a local process."""
+    with closing(Keeper()) as keeper:
+        stage = Stage.create("container" if image else "process", keeper)
+        fake = RunningFake(name, stage, image)
+        try:
+            fake.start()
+            yield stage
+        finally:
+            fake.stop()
