@@ -14,7 +14,7 @@ def rows() -> Iterator[Row]:
     run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL)
     with served_fake("datawarp") as stage, closing(RemoteWorld(stage, "datawarp", {})) as world:
         call = [world.environment["DW_WLM_CLI"], "--function", "pools"]
-        idle = ["/usr/bin/python3", "-IS", "-c", "pass"]  # The interpreter that the command uses.
+        idle = ["/usr/bin/python3", "-IS", "-c", "pass"]
         ours, beside = medians(200, partial(run, call), partial(run, idle))
     yield Row(
         "One `dw_wlm_cli` call / `python3 -IS -c pass`", ours * 1000, beside * 1000, "ms", 2.5

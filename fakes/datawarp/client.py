@@ -1,7 +1,7 @@
 """`dw_wlm_cli` and `dwstat`: hands a command line to the world's socket, and prints the reply.
 
-It is copied into the workspace and runs under the backend's own Python, 3.6 or later. Importing
-`os` or `socket` would cost more than the whole call, so it uses only built-in modules.
+It is copied into the workspace and runs under the backend's own Python, 3.6 or later, if there is
+no Perl for `client.pl`. Importing `os` or `socket` would cost more than the whole call.
 
 A message is a series of fields, each its length in four bytes and then its bytes. A request holds
 the secret, the program's name, the number of arguments, those arguments, and a name and content

@@ -2,13 +2,22 @@
 
 import asyncio
 import json
+import os
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from freezegun import freeze_time
 
+from mountproof.fakes.datawarp import commands
 from mountproof.fakes.datawarp.fixture import running_datawarp
+
+
+@pytest.fixture(autouse=True, params=["perl", "python"])
+def interpreter(request, monkeypatch):
+    assert os.access(commands.PERL, os.X_OK)
+    if request.param == "python":
+        monkeypatch.setattr(commands, "PERL", "/no/perl")
 
 
 def create(name, size="1GiB"):
@@ -29,6 +38,25 @@ def test_works_with_no_environment_in_a_long_awkward_path(tmp_path):
         subprocess.run([fake.environment["DW_WLM_CLI"], *flags], env={}, cwd=tmp_path, check=True)
     assert (tmp_path / "out").read_text().startswith(f"DW_JOB_STRIPED={workspace}/")
     assert not list(workspace.iterdir())
+
+
+@pytest.mark.parametrize("flag", [["-j", "é j"], ["-jé j"], ["--job", "é j"], ["--job=é j"]])
+def test_the_callers_settings_and_spelling_change_nothing(datawarp, tmp_path, flag):
+    (tmp_path / "é j").write_text("#DW défaut\n")
+    settings = {"LC_ALL": "xx_XX", "PERL5OPT": "-Mnone", "PERL_UNICODE": "SDA", "PYTHONHOME": "/no"}
+    command = [datawarp.environment["DW_WLM_CLI"], "-f", "job_process", *flag]
+    done = subprocess.run(command, env=settings, cwd=tmp_path, capture_output=True, text=True)
+    (complaint,) = (done.stdout + done.stderr).splitlines()
+    assert "unknown directive" in complaint
+    assert "défaut" in complaint
+
+
+def test_a_path_file_that_cannot_be_written_fails_the_call(datawarp, tmp_path):
+    (tmp_path / "job").write_text("#DW jobdw capacity=1G\n")
+    flags = ["-f", "paths", "-t", "7", "-j", tmp_path / "job", "--pathfile", tmp_path / "no/out"]
+    done = datawarp.run("dw_wlm_cli", *flags)
+    assert done.returncode == 1
+    assert "No such file or directory" in done.stderr
 
 
 def test_pre_run_names_the_nodes(datawarp, tmp_path):
