@@ -8,11 +8,18 @@ from pathlib import Path
 from typing import Any
 
 
-def certify(*arguments: str) -> list[dict[str, Any]]:
-    """The certificates of a run, which must pass its gate."""
+def certify(*arguments: str) -> None:
+    """A run that must pass its gate."""
     with tempfile.TemporaryDirectory() as reports:
-        command = [sys.executable, "-m", "mountproof", "certify", "--reports", reports, *arguments]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
-        if done.returncode:
-            raise RuntimeError(f"exit {done.returncode}:\n{done.stdout[-6000:]}{done.stderr}")
-        return [json.loads(path.read_text()) for path in sorted(Path(reports).glob("*/cert*.json"))]
+        done = run_certify(Path(reports), *arguments)
+    if done.returncode:
+        raise RuntimeError(f"exit {done.returncode}:\n{done.stdout[-6000:]}{done.stderr}")
+
+
+def run_certify(reports: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
+    command = [sys.executable, "-m", "mountproof", "certify", f"--reports={reports}", *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def certificates_in(reports: Path) -> list[dict[str, Any]]:
+    return [json.loads(path.read_text()) for path in sorted(reports.glob("*/certificate.json"))]
