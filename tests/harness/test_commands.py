@@ -1,5 +1,6 @@
 """`init`, `list`, `show`, `doctor`, `schema` and `fake`."""
 
+import getpass
 import json
 import os
 import signal
@@ -89,3 +90,14 @@ def test_fake_without_a_command_prints_its_environment_and_stays_up():
         up.send_signal(signal.SIGTERM)
     assert "wlm_pool" in pools.stdout
     assert up.returncode == 0
+
+
+def test_a_run_with_workers_leaves_the_folders_of_other_pytest_runs(tmp_path):
+    root = tmp_path / f"pytest-of-{getpass.getuser()}"
+    theirs = [root / f"pytest-{number}" for number in range(4)]
+    for folder in theirs:
+        folder.mkdir(parents=True)
+    environment = {**os.environ, "PYTEST_DEBUG_TEMPROOT": str(tmp_path)}
+    run = certify(tmp_path, *TWO_SCENARIOS, *LOCALLY, "-n2", env=environment)
+    assert run.status == 0, run.output
+    assert sorted(root.iterdir()) == theirs

@@ -99,12 +99,15 @@ def test_an_interrupted_run_reports_what_it_finished(stuck, send, workers):
     run.must_leave_nothing()
 
 
+@pytest.mark.parametrize("preload", [[], ["mountproof.driver"]], ids=["started", "forked"])
 @pytest.mark.parametrize("runtime", ["process", "container"])
-def test_sigkill_leaves_nothing_running(stuck, tmp_path, runtime):
+def test_sigkill_leaves_nothing_running(stuck, tmp_path, runtime, preload):
     (tmp_path / "image").mkdir()
     (tmp_path / "image/Dockerfile").write_text("ARG BASE\nFROM ${BASE}\n")
     build = {"context": "image", "on": "fakes"}
-    run = stuck(*TWO_SCENARIOS, "-n2", runtime=runtime, build=build, mounts=[DRIVERS])
+    run = stuck(
+        *TWO_SCENARIOS, "-n2", runtime=runtime, build=build, mounts=[DRIVERS], preload=preload
+    )
     assert bool(run.containers()) == (runtime == "container")
     run.process.kill()
     assert run.finish().certificate()["problems"] == ["the run has not finished"]
