@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from mountproof import __version__
-from mountproof.backends.reference_batch_service import tools
 from mountproof.backends.reference_batch_service.mutants import mutant
 from mountproof.driver import Driver, DriverError, serve
-from mountproof.fakes.batch import embedded
+from mountproof.fakes.batch import embedded, needs
 from mountproof.fakes.batch.messages import batch_type
 from mountproof.fakes.batch.service import BatchService
 from mountproof.fakes.batch.world import BatchWorld
@@ -24,7 +23,7 @@ class ReferenceDriver(Driver):
         self._running = ExitStack()
 
     def start(self, options: Json, settings: Json) -> Json:
-        if remedies := tools.missing():
+        if remedies := needs.missing():
             raise DriverError("; ".join(remedies))
         chosen: Any = mutant.choose(options, self._model)
         is_model = issubclass(chosen, BatchWorld)

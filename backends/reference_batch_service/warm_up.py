@@ -1,9 +1,6 @@
-"""What every scenario's fake would otherwise import, or find out about the machine, for itself."""
+"""Preloaded, so that no scenario's fake has to probe the machine for itself."""
 
-from mountproof.backends.reference_batch_service import mutants, tools
-from mountproof.fakes.batch import embedded, grpc_server, http_server, sandbox
+from mountproof.fakes.batch import needs, sandbox
 
-__all__ = ["embedded", "grpc_server", "http_server", "mutants"]
-
-if not tools.missing() and sandbox.isolation() == "chroot":
+if not needs.missing() and sandbox.isolation() == "chroot":
     sandbox.toolbox_sources()

@@ -1,9 +1,16 @@
 """The `batch` suite, as the harness sees it."""
 
 from mountproof.fakes.batch.config import BatchConfig
-from mountproof.steps.batch.checks import local_checks
 from mountproof.steps.batch.protocol import METHODS
-from mountproof.suite import Suite
+from mountproof.suite import Check, Suite
+
+
+def local_checks() -> list[Check]:
+    from mountproof.fakes.batch.needs import missing  # Late: every command loads every suite.
+
+    remedies = missing()
+    return [Check("e2fsprogs, and user namespaces or root", not remedies, "; ".join(remedies))]
+
 
 SUITE = Suite(
     name="batch",
