@@ -32,8 +32,8 @@ class Wait(Enum):
         return self.value[0] * (max(scale, 1) if self is Wait.DWELL else scale)
 
 
-MAX_LOAD_PER_CORE = 16
-"""Above this load average, times `timeout_scale`, a correct backend may be too starved to pass."""
+LEAST_CORE_SHARE = 1 / 20
+"""With less of a core than this, divided by `timeout_scale`, a correct backend may not pass."""
 
 FAKE_SECONDS = 120
 """For a fake to start, or to answer the control API. It is ours, so it is not scaled."""

@@ -4,30 +4,31 @@ import os
 
 import pytest
 
-from tests.harness.backends import LOCALLY, TWO_SCENARIOS
+from tests.harness.backends import LOCALLY, TWO_SCENARIOS, write_backend
 from tests.support import certify
 
-MUTANT = "reference-winvolume+needs-volume-name"
+MUTANT = {"options": {"mutant": "needs-volume-name"}}
 
 
 @pytest.mark.parametrize(
-    ("backend", "load_per_core", "scale", "status", "outcome"),
+    ("keys", "core_share", "status", "outcome"),
     [
-        (MUTANT, 15, 1, 1, "failed"),
-        (MUTANT, 17, 1, 3, "error"),
-        (MUTANT, 17, 2, 1, "failed"),
-        ("reference-winvolume", 17, 1, 0, "passed"),
+        (MUTANT, 1, 1, "failed"),
+        (MUTANT, 1 / 100, 3, "error"),
+        ({**MUTANT, "known_failures": {"WV-001": "ours"}}, 1 / 100, 0, "failed"),
+        ({}, 1 / 100, 0, "passed"),
     ],
+    ids=["idle", "starved", "known", "correct"],
 )
-def test_a_failure_under_overload_is_an_error(
-    tmp_path, backend, load_per_core, scale, status, outcome
+def test_starvation_turns_only_a_new_failure_into_an_error(
+    tmp_path, keys, core_share, status, outcome
 ):
-    (tmp_path / "load.py").write_text(
-        f"import os\nos.getloadavg = lambda: ({load_per_core} * os.cpu_count(), 0, 0)"
+    (tmp_path / "share.py").write_text(
+        f"import time\ntime.thread_time = lambda: time.monotonic() * {core_share}"
     )
-    arguments = [f"--backend={backend}", f"--timeout-scale={scale}", "-p", "load"]
     environment = {**os.environ, "PYTHONPATH": str(tmp_path)}
-    run = certify(tmp_path, *arguments, *TWO_SCENARIOS, *LOCALLY, "-n0", env=environment)
+    arguments = [write_backend(tmp_path, "acme", **keys), *TWO_SCENARIOS, *LOCALLY, "-n0"]
+    run = certify(tmp_path, *arguments, "-p", "share", env=environment)
     assert run.status == status, run.output
     assert run.scenarios(outcome)
     assert ("too busy" in run.output) == (outcome == "error")

@@ -12,8 +12,8 @@ from pytest_bdd.exceptions import StepDefinitionNotFoundError
 
 from mountproof.catalog import Case
 from mountproof.errors import HarnessError, Nonconformance
-from mountproof.limits import MAX_LOAD_PER_CORE
 from mountproof.report.result import Moment, Outcome, Result
+from mountproof.starvation import is_starved
 from mountproof.text import BoundedLog, conceal, one_line, printable, shorten
 from mountproof.trial import Trial
 
@@ -57,8 +57,7 @@ class Observation:
             self.problems.insert(0, error)
         finally:
             trial.world.close()
-        if self.problems and isinstance(self.problems[0], Nonconformance):
-            self._doubt_if_overloaded(trial)
+        self._doubt_if_starved(trial)
 
     def result(self) -> Result:
         trial = self.trial
@@ -78,12 +77,13 @@ class Observation:
         self._judge(result)
         return result
 
-    def _doubt_if_overloaded(self, trial: Trial) -> None:
-        load = os.getloadavg()[0] / (os.cpu_count() or 1)
-        if load > MAX_LOAD_PER_CORE * max(trial.timeout_scale, 1):
+    def _doubt_if_starved(self, trial: Trial) -> None:
+        has_failed = self.problems and isinstance(self.problems[0], Nonconformance)
+        is_excused = self.case.advisory or trial.backend.known_failure(self.case)
+        if has_failed and not is_excused and is_starved(trial.timeout_scale):
             self.problems[0] = HarnessError(
-                f"the machine is too busy for a verdict, at a load of {load:.0f} for each core; "
-                f"lower -n or raise timeout_scale. The scenario {self.problems[0]}"
+                "the machine is too busy for a verdict; lower -n or raise timeout_scale. "
+                f"The scenario {self.problems[0]}"
             )
 
     def _judge(self, result: Result) -> None:
