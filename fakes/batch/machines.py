@@ -4,6 +4,7 @@ import asyncio
 import codecs
 from asyncio.subprocess import PIPE
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -51,6 +52,10 @@ class LocalMachines:
         self._launched: set[_Run] = set()
         self._tasks = Tasks()
         self._room = asyncio.Semaphore(MAX_SCRIPTS_AT_ONCE)
+
+    async def prepare(self) -> None:
+        with suppress(ToolError):  # Only a world that runs a script falls short.
+            await asyncio.to_thread(lambda: self._sandbox().prepare())
 
     def run(self, script: Script) -> Action:
         guest, run = self._guests.setdefault(script.vm, _Guest()), _Run(script)

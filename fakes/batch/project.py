@@ -32,6 +32,8 @@ class Script:
 class Machines(Protocol):
     """Where scripts really run."""
 
+    async def prepare(self) -> None: ...
+
     def run(self, script: Script) -> Action:
         """Start a script, and return what kills it."""
 

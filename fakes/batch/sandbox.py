@@ -74,6 +74,9 @@ class Root:
 
 
 class Sandbox(ABC):
+    def prepare(self) -> None:  # noqa: B027
+        """Make what all roots share, unless it is there."""
+
     def new_root(self, path: Path) -> Root:
         for folder in ("/dev", "/etc", "/proc", SCRIPTS, *_SCRATCH):
             make_folders(path, folder)
@@ -120,9 +123,12 @@ class Chroot(Sandbox):
         self._lock = threading.Lock()
         self._serials = itertools.count(secrets.randbelow(20_000))
 
-    def _furnish(self, path: Path) -> Root:
+    def prepare(self) -> None:
         with self._lock:
             self._files = self._files or self._fill_toolbox()
+
+    def _furnish(self, path: Path) -> Root:
+        self.prepare()
         for folder in {name.rpartition("/")[0] for name in self._files}:
             make_folders(path, folder)
         for name in self._files:

@@ -29,6 +29,12 @@ class BatchWorld(Logs):
         }
 
     @control
+    async def prepare_machines(self) -> None:
+        """Do now the work that would otherwise delay the fake's first script."""
+        if self.machines:
+            await self.machines.prepare()
+
+    @control
     def add_snapshot(self, name: str, files: dict[str, str] | None = None, **keys: Any) -> str:
         self._add("snapshots", name, files, keys)
         return self.global_url("snapshots", name)

@@ -26,6 +26,8 @@ SECONDS_FOR_A_VM = 60.3
 class Service:
     def __init__(self, trial: Trial) -> None:
         self.world = trial.world
+        # On a busy machine this can outlast the wait for a job, which must be the backend's alone.
+        self.world.call("prepare_machines")
         place = self.world.call("describe")
         self.project: str = place["project"]
         self.cause = f"incident {trial.token()}"

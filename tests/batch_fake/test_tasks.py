@@ -1,10 +1,16 @@
 """Scripts on real disks, in both runtimes."""
 
+import asyncio
 import secrets
 
 import psutil
 import pytest
 
+from mountproof.fakes.batch.config import BatchConfig
+from mountproof.fakes.batch.ext4 import ToolError
+from mountproof.fakes.batch.machines import LocalMachines
+from mountproof.fakes.batch.sandbox import Chroot
+from mountproof.fakes.batch.world import BatchWorld
 from tests.batch_fake.jobs import (
     TICKET_ERROR,
     await_end,
@@ -154,3 +160,22 @@ def test_no_process_outlives_its_task(open_world, ending):
     }[ending]()
     assert daemons
     assert psutil.wait_procs(daemons, timeout=30)[1] == []
+
+
+def test_prepared_machines_leave_no_shared_work_to_the_first_script(tmp_path, monkeypatch):
+    chroot, fills = Chroot(tmp_path), []
+    monkeypatch.setattr(chroot, "_fill_toolbox", lambda: fills.append("filled") or ["/file"])
+    world = BatchWorld(BatchConfig(), tmp_path, LocalMachines(tmp_path / "vms", lambda: chroot))
+    for _ in range(2):
+        asyncio.run(world.prepare_machines())
+        assert fills == ["filled"]
+
+
+def test_preparing_machines_that_cannot_run_scripts_is_no_gap(tmp_path):
+    def no_sandbox():
+        raise ToolError("no user namespaces")
+
+    machines, gaps = LocalMachines(tmp_path, no_sandbox), []
+    machines.on_gap = lambda *gap: gaps.append(gap)
+    asyncio.run(machines.prepare())
+    assert gaps == []
