@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from mountproof import reference
-from mountproof.backend import BackendFile, BuildTable, find_backend, shipped_backends
+from mountproof.backend import find_backend, shipped_backends
+from mountproof.backend_file import BackendFile, BuildTable
 from mountproof.limits import Wait
 from tests.support import ROOT, mountproof
 

@@ -1,10 +1,8 @@
-"""Conduct a run: prepare images and fakes, collect the results, and write the reports."""
+"""Conduct a run: have it prepared, collect its results, and have them reported."""
 
 import contextlib
 import shlex
 import signal
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -14,21 +12,19 @@ import pytest
 
 from mountproof import catalog
 from mountproof.backend import Backend
-from mountproof.console import complain, say
-from mountproof.driver_program import fork_server
+from mountproof.console import complain
 from mountproof.errors import HarnessError, UsageError
 from mountproof.exit_status import ExitStatus
 from mountproof.options import CERTIFY
 from mountproof.plugin.plan import Plan, Setting
+from mountproof.plugin.preparation import Images, ensure_images, start_residents
 from mountproof.report import terminal
 from mountproof.report.folder import ReportFolder
 from mountproof.report.record import Record
 from mountproof.report.result import Outcome, Result
 from mountproof.runtime.engine import choose_runtime
-from mountproof.runtime.fake import RunningFake
 from mountproof.runtime.keeper import Keeper
 from mountproof.runtime.program import Runtime
-from mountproof.runtime.resident import Resident
 from mountproof.runtime.stage import Stage
 
 WORKER_EXIT_SECONDS = 15
@@ -60,9 +56,11 @@ class Conductor:
         keeper = Keeper()
         self._config.add_cleanup(keeper.close)
         stage = Stage.create(runtime, keeper)
-        fakes_image, images = self._prepare_images(runtime)
-        self._start_residents(stage, fakes_image, images)
-        self._setting = Setting(stage=stage, seed=self._plan.seed, images=images)
+        backends = self._plan.backends.values()
+        images = ensure_images(backends, runtime)
+        self._record_images(images)
+        self._started = start_residents(backends, stage, images, self._config)
+        self._setting = Setting(stage=stage, seed=self._plan.seed, images=images.by_backend)
         return self._setting
 
     @pytest.hookimpl(trylast=True)
@@ -192,46 +190,16 @@ class Conductor:
         words += [str(word) for flag, value in values.items() if value for word in (flag, value)]
         return shlex.join(words)
 
-    def _prepare_images(self, runtime: Runtime) -> tuple[str | None, dict[str, str]]:
-        backends = self._plan.backends.values()
-        if runtime == "process":
-            for backend in backends:
-                if backend.file.image:
-                    raise HarnessError(
-                        f"{backend.argument}: key `image` needs the container runtime"
-                    )
-            return None, {}
-        from mountproof.runtime.images import ensure_image, fakes_build, image_id
+    def _record_images(self, images: Images) -> None:
+        if images.fakes is None:
+            return
+        from mountproof.runtime.images import image_id
 
-        fakes_image = ensure_image(fakes_build(), say)
-        tags = {}
-        for backend in backends:
-            record = self._records[backend.name]
-            record.fakes_image = image_id(fakes_image)
-            if image := backend.file.image or backend.build:
-                tags[backend.name] = ensure_image(image, say)
-                record.image = image_id(tags[backend.name])
-        return fakes_image, tags
-
-    def _start_residents(
-        self, stage: Stage, fakes_image: str | None, images: dict[str, str]
-    ) -> None:
-        backends = self._plan.backends.values()
-        names = {backend.suite.fake for backend in backends}
-        preloading = {backend.identity: backend for backend in backends if backend.file.preload}
-        fakes = [RunningFake(name, stage, fakes_image) for name in names]
-        servers = [fork_server(it, stage, images.get(it.name)) for it in preloading.values()]
-        # A server's container may join its fake's network, so it starts later and stops sooner.
-        starter = ThreadPoolExecutor(1)
-        self._started = starter.submit(_in_waves, lambda it: it.start(), fakes, servers)
-        self._config.add_cleanup(lambda: _in_waves(Resident.stop, servers, fakes))
-        self._config.add_cleanup(starter.shutdown)
-
-
-def _in_waves(action: Callable[[Resident], None], *waves: Sequence[Resident]) -> None:
-    for wave in waves:
-        with ThreadPoolExecutor() as pool:
-            list(pool.map(action, wave))
+        fakes_image = image_id(images.fakes)
+        for name, record in self._records.items():
+            record.fakes_image = fakes_image
+            if name in images.by_backend:
+                record.image = image_id(images.by_backend[name])
 
 
 def _end_workers() -> None:
