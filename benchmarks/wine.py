@@ -3,6 +3,7 @@
 import subprocess
 from collections.abc import Iterator
 from contextlib import closing
+from pathlib import Path
 from typing import Any
 
 from benchmarks.support import Row, medians
@@ -29,12 +30,19 @@ def measure() -> tuple[float, float]:
         command = session.plain_command(windows_path(program))
         shimmed, plain = medians(
             ROUNDS,
-            lambda: session.start(program, **QUIET).wait(),
+            lambda: _run_shimmed(session, program),
             lambda: subprocess.run(command, env=session.environment, check=True, **QUIET),
         )
         if len(world.journal("hello")) != ROUNDS:
             raise RuntimeError("the shim must greet the model in its own starts, and in no other")
     return shimmed, plain
+
+
+def _run_shimmed(session: Session, program: Path) -> None:
+    with session.start(program, **QUIET | {"stderr": subprocess.PIPE}) as process:
+        complaint = process.communicate()[1]
+    if process.returncode:
+        raise RuntimeError(f"a start through the shim exited {process.returncode}: {complaint!r}")
 
 
 def rows() -> Iterator[Row]:
