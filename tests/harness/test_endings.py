@@ -27,6 +27,8 @@ class StuckRun:
                 stdout=output,
                 stderr=output,
                 start_new_session=True,
+                # Tests that a shell started with `&` would pass on an ignored Ctrl-C.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             )
 
     def wait_until_stuck(self):
