@@ -78,7 +78,7 @@ def _fork(work: Callable[[], None]) -> int:
 def _preload(modules: list[str], driver: list[str]) -> None:
     if driver[0] != "-m":
         sys.path[0] = str(Path(driver[0]).resolve().parent)
-    for module in modules:
+    for module in ("mountproof.driver", *modules):
         importlib.import_module(module)
     if threading.active_count() > 1:
         sys.exit("an import started a thread, which no fork would have; leave it out of `preload`")
