@@ -52,11 +52,19 @@ class Job:
         self.trial = trial
         self.witness = witness
         self.token = trial.token()
-        self._last: Status | None = None
-        self._since = 0.0
-        answer = trial.call(SUBMIT, script=witness.script(body, self.token), **request)
+        self.body = body
+        self.request = request
+        self.statuses: list[tuple[float, Status]] = []
+        """Each change that was seen, with its monotonic time."""
+        self.cancelled_at: float | None = None
+        script = witness.script(body, self.token)
+        if trial.started is None:
+            trial.start()
+        self.submitted_at = time.monotonic()
+        answer = trial.call(SUBMIT, script=script, **request)
         self.id = answer.job
         self.rejected = answer.rejected
+        trial.jobs.append(self)
         trial.note("submit", f"job {self.id}" if self.id else f"rejected: {self.rejected}")
 
     def __str__(self) -> str:
@@ -68,19 +76,22 @@ class Job:
 
     def status(self) -> Status:
         status = self.trial.call(STATUS, job=self.must_be_accepted())
-        if status != self._last:
-            self._last, self._since = status, time.monotonic() - self.trial.began
+        if not self.statuses or status != self.statuses[-1][1]:
+            self.statuses.append((time.monotonic(), status))
             self.trial.note("status", f"{self} is {status}")
         return status
 
     def cancel(self, **request: Any) -> None:
+        self.cancelled_at = self.cancelled_at or time.monotonic()
         self.trial.note("cancel", str(self))
         self.trial.call(CANCEL, job=self.must_be_accepted(), **request)
 
     def describe(self) -> str:
         """The last status read, for a failure message."""
         ran = {0: "its script never ran", 1: "its script ran"}.get(runs := self.runs)
-        state = f"{self._last} since {self._since:.1f} s; " if self._last else ""
+        state = "".join(
+            f"{status} since {at - self.trial.began:.1f} s; " for at, status in self.statuses[-1:]
+        )
         return state + (ran or f"its script ran {runs} times")
 
     def must_be_accepted(self) -> str:

@@ -3,6 +3,7 @@
 import importlib
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -46,15 +47,29 @@ class Backend:
         return [name for name in self.suite.profiles if name == "core" or name in claimed]
 
     @property
+    def capabilities(self) -> dict[str, bool]:
+        return {it.name: it.default for it in self.suite.capabilities} | self.file.capabilities
+
+    def lacks(self, case: "Case") -> list[str]:
+        return [name for name in case.needs if not self.capabilities[name]]
+
+    @property
     def mutants(self) -> dict[str, str]:
         """Each mutant's name, and the requirement that must catch it."""
         if self.file.mutants is None:
             return {}
         return dict(importlib.import_module(self.file.mutants).mutant.caught_by)
 
-    def known_failure(self, case: "Case") -> str | None:
+    def known_failure(self, case: "Case", broken_laws: Sequence[str] = ()) -> str | None:
+        """The reason that an entry gives for the scenario, or entries give for all its breaches."""
         entries = self.file.known_failures
-        return next((entries[entry] for entry in entries if case.answers_to(entry)), None)
+        own = next((entries[entry] for entry in entries if case.answers_to(entry)), None)
+        reasons = [self.known_failure_of_law(law) for law in broken_laws]
+        return own or (reasons[0] if reasons and all(reasons) else None)
+
+    def known_failure_of_law(self, law: str) -> str | None:
+        entries = self.file.known_failures
+        return next((entries[entry] for entry in entries if entry.upper() == law), None)
 
     def mutated(self, mutant: str) -> "Backend":
         if mutant not in self.mutants:
@@ -169,6 +184,13 @@ def _suite_of(file: BackendFile, path: Path) -> Suite:
             raise UsageError(
                 f"{path}: key `profiles`: {suite.name} has no profile {profile!r}; "
                 f"it has {', '.join(suite.profiles)}"
+            )
+    known = [capability.name for capability in suite.capabilities]
+    for name in file.capabilities:
+        if name not in known:
+            raise UsageError(
+                f"{path}: key `capabilities`: {suite.name} has no capability {name!r}; "
+                f"it has {', '.join(known) or 'none'}"
             )
     return suite
 

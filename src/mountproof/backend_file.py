@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, StringConstraints, field_validator
 
 from mountproof.text import one_line
 
@@ -39,6 +39,7 @@ class BackendFile(BaseModel):
     process_limit: int = Field(default=1024, gt=0)
     pass_env: list[Text] = []
     profiles: list[Word] | None = None
+    capabilities: dict[Word, StrictBool] = {}
     timeout_scale: float = Field(default=1.0, gt=0, le=1000)
     parallel: bool = True
     scenarios_per_core: float = Field(default=2.0, gt=0, le=64)

@@ -15,6 +15,8 @@ from mountproof.suite import Suite
 
 ADVISORY = "advisory"
 SLOW = "slow"
+LAW = "law"
+NEEDS = "needs-"
 ENCODING = "utf-8-sig"
 
 
@@ -25,6 +27,7 @@ class Requirement:
     title: str
     source: str
     advisory: bool
+    law: bool
     cases: list["Case"] = field(default_factory=list, compare=False, repr=False)
 
 
@@ -51,6 +54,11 @@ class Case:
     @property
     def advisory(self) -> bool:
         return ADVISORY in self.tags
+
+    @property
+    def needs(self) -> list[str]:
+        """The capabilities without which it is not applicable."""
+        return sorted(tag.removeprefix(NEEDS) for tag in self.tags if tag.startswith(NEEDS))
 
     @property
     def file(self) -> str:
@@ -110,9 +118,8 @@ def _requirement_of(template: ScenarioTemplate, suite: Suite) -> Requirement:
             f"{template.feature.filename}:{template.line_number}: a scenario needs a Rule with "
             f"one id (@{suite.prefix}-001), one profile and a line that starts with `Source:`"
         )
-    return Requirement(
-        ids[0], profiles[0], rule.name, " ".join(source[1].split()), ADVISORY in tags
-    )
+    cited = " ".join(source[1].split())
+    return Requirement(ids[0], profiles[0], rule.name, cited, ADVISORY in tags, LAW in tags)
 
 
 def _rows(template: ScenarioTemplate) -> Iterator[tuple[dict[str, str], frozenset[str]]]:

@@ -8,7 +8,7 @@ from mountproof import __version__
 from mountproof.exit_status import attempt
 from mountproof.options import add_options, add_runtime_option
 
-TOPICS = ("suites", "profiles", "requirements", "backends", "mutants")
+TOPICS = ("suites", "profiles", "capabilities", "requirements", "backends", "mutants")
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -33,7 +33,7 @@ def _dispatch(arguments: list[str]) -> int:
         case "verify":
             from mountproof.commands import verify
 
-            return verify.run(given.certificate, given.require or ["core"])
+            return verify.run(given.certificate, given.require or ["core"], given.without)
         case "init":
             from mountproof.commands import init
 
@@ -91,12 +91,20 @@ def _parser() -> argparse.ArgumentParser:
         metavar="PROFILE",
         help="a profile that must be certified; repeatable (default: core)",
     )
+    verify.add_argument(
+        "--without",
+        action="append",
+        default=[],
+        type=str.lower,
+        metavar="CAPABILITY",
+        help="accept a backend that has switched this off; repeatable",
+    )
 
     init = add("init", "write a backend.toml, a driver skeleton and a CI file")
     init.add_argument("suite", metavar="SUITE")
     init.add_argument("directory", nargs="?", type=Path, default=Path(), metavar="DIR")
 
-    listing = add("list", "list suites, profiles, requirements, backends and mutants")
+    listing = add("list", f"list {', '.join(TOPICS)}")
     listing.add_argument("topic", nargs="?", type=str.lower, choices=TOPICS)
     listing.add_argument("--suite", help="only those of one suite")
 

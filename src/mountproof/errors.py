@@ -8,10 +8,23 @@ class Nonconformance(Exception):
         super().__init__(f"expected {expected}; observed {observed}")
         self.expected = expected
         self.observed = observed
+        self.laws: list[str] = []
+        """The ids of the broken laws, if no step failed. This is the breach of the first."""
+
+
+class Overdue(Nonconformance):
+    """A deadline was missed: the only failure that a busy machine can cause."""
 
 
 class NotYet(Nonconformance):
     """A requirement is unmet so far. `Trial.eventually` looks again."""
+
+    def after(self, seconds: float) -> Overdue:
+        return Overdue(f"{self.expected} within {seconds:g} s", self.observed)
+
+
+class NotApplicable(Exception):
+    """The backend lacks, or lawfully refused, the very thing that a scenario is about."""
 
 
 class HarnessError(Exception):

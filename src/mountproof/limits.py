@@ -32,6 +32,9 @@ class Wait(Enum):
         return self.value[0] * (max(scale, 1) if self is Wait.DWELL else scale)
 
 
+DWELL_LATENCIES = 3
+"""A dwell lasts at least this many times the backend's longest measured latency."""
+
 LEAST_CORE_SHARE = 1 / 20
 """With less of a core than this, divided by `timeout_scale`, a correct backend may not pass."""
 

@@ -67,15 +67,23 @@ def lint_suite(suite: Suite) -> Iterator[str]:
     definitions = definitions_of(suite)
     yield from (f"{suite.name}: {message}" for message in lint_definitions(definitions))
     try:
-        cases = catalog.cases(suite)
+        yield from _lint_cases(suite, definitions)
     except HarnessError as error:
         yield str(error)
-        return
+
+
+def _lint_cases(suite: Suite, definitions: Sequence[StepFunctionContext]) -> Iterator[str]:
+    cases = catalog.cases(suite)
     for name, count in Counter(case.name for case in cases).items():
         if count > 1:
             yield f"{suite.name}: {count} scenarios are called {name!r}"
+    stated = {requirement.id for requirement in catalog.requirements(suite) if requirement.law}
+    for law in sorted(stated ^ set(suite.laws)):
+        yield f"{suite.name}: the law {law} needs both a rule tagged @law and a function"
+    general = {catalog.ADVISORY, catalog.SLOW, catalog.LAW}
+    general |= {catalog.NEEDS + capability.name for capability in suite.capabilities}
     for case in cases:
-        known = {case.requirement.id, case.requirement.profile, catalog.ADVISORY, catalog.SLOW}
+        known = {case.requirement.id, case.requirement.profile, *general}
         for tag in case.tags - known:
             yield f"{case.file}:{case.template.line_number}: the tag @{tag} means nothing here"
         for step in case.steps:

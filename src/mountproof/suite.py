@@ -2,8 +2,8 @@
 
 import importlib
 import pkgutil
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -14,6 +14,19 @@ from mountproof.errors import UsageError
 from mountproof.package import folder
 from mountproof.protocol import Method
 from mountproof.runtime.program import Program, Runtime
+
+Law = Callable[[Any], None]
+"""A pure function of a scenario's history. It raises `NotYet` while clean-up may still mend it."""
+
+
+@dataclass(frozen=True)
+class Capability:
+    """Something that a correct backend may lack. Scenarios that use it are tagged `@needs-NAME`."""
+
+    name: str
+    summary: str
+    default: bool
+    """False for vocabulary that came after a release, whose drivers do not know it."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +66,9 @@ class Suite:
     """Every method of its drivers, the shared ones too. It may extend their messages."""
     steps: tuple[str, ...]
     """Modules of steps and fixtures. A later module's fixture replaces an earlier one's."""
+    laws: Mapping[str, Law] = field(default_factory=dict)
+    """By the id of each `@law` rule. They judge the snapshots that the fixture `history` takes."""
+    capabilities: tuple[Capability, ...] = ()
     network: Literal["none", "fake", "host"] = "fake"
     """Whose loopback a backend's container gets: its own, the fake's, or the host's."""
     launch: Callable[[Launch], Program] | None = None

@@ -9,10 +9,11 @@ from typing import Any, TypeVar, cast
 from pydantic import ValidationError
 
 from mountproof.backend import Backend
+from mountproof.draw import Draw
 from mountproof.driver_client import DriverClient
 from mountproof.errors import HarnessError, Nonconformance, NotYet
 from mountproof.fakes.core.journal import Entry
-from mountproof.limits import Wait
+from mountproof.limits import DWELL_LATENCIES, Wait
 from mountproof.protocol import START, STOP, Method, Result, Started
 from mountproof.runtime.program import Runtime
 from mountproof.world_client import RemoteWorld
@@ -33,6 +34,7 @@ class Trial:
         *,
         runtime: Runtime,
         seed: str,
+        draw: Draw,
         timeout_scale: float,
     ) -> None:
         self.backend = backend
@@ -51,6 +53,13 @@ class Trial:
         self.secrets = {world.secret}
         self.driver: DriverClient | None = None
         self.random = random.Random(seed)
+        self.draw = draw
+        self.jobs: list[Any] = []
+        """Every job that a step has submitted, for the laws."""
+        self.patience = Wait.REACTION
+        """How long a clean-up may take. Steps raise it once there is a fault to recover from."""
+        self.latency = 0.0
+        """The longest that the backend has been seen to take over something it could do at once."""
         self._launch_driver = launch_driver
         self.timeout_scale = timeout_scale
 
@@ -126,13 +135,17 @@ class Trial:
                 return check()
             except NotYet as unmet:
                 if expired:
-                    expected = f"{unmet.expected} within {seconds:g} s"
-                    raise Nonconformance(expected, unmet.observed) from None
+                    raise unmet.after(seconds) from None
             pace.pause()
+
+    def measured(self, latency: float) -> None:
+        """Lengthen later dwells to suit a backend that took this many seconds to react."""
+        self.latency = max(self.latency, latency)
 
     def throughout(self, check: Callable[[], object], wait: Wait = Wait.DWELL) -> None:
         """`check` must hold for the whole wait. Only for where no order of events can show it."""
-        pace = _Pace(self.world, max(self.seconds(wait), wait.seconds(1)))
+        seconds = max(self.seconds(wait), wait.seconds(1), DWELL_LATENCIES * self.latency)
+        pace = _Pace(self.world, seconds)
         while not pace.expired:
             check()
             pace.pause()

@@ -159,7 +159,7 @@ def test_a_copy_with_other_line_ends_and_a_bom_is_accepted(reports, verify):
         ("[]", 1, "not a certificate"),
         ("[" * 100_000, 1, "not a certificate"),
         (" " * (16 * 2**20 + 1), 1, "larger than the limit"),
-        ('{"format": 2}', 2, "needs a newer mountproof"),
+        ('{"format": 3}', 2, "needs a newer mountproof"),
     ],
     ids=["cut off", "a list", "nested", "huge", "newer"],
 )

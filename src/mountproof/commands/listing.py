@@ -35,10 +35,16 @@ def _profiles(suite: Suite) -> Table:
         yield suite.name, profile, f"{len(binding)} requirements"
 
 
+def _capabilities(suite: Suite) -> Table:
+    for each in suite.capabilities:
+        yield suite.name, each.name, f"{'on' if each.default else 'off'} by default", each.summary
+
+
 def _requirements(suite: Suite) -> Table:
     for requirement in catalog.requirements(suite):
         advisory = " (advisory)" if requirement.advisory else ""
-        yield requirement.id, requirement.profile, requirement.title + advisory
+        law = " (law)" if requirement.law else ""
+        yield requirement.id, requirement.profile, requirement.title + advisory + law
 
 
 def _backends(suite: Suite) -> Table:
@@ -61,6 +67,7 @@ def _shipped_for(suite: Suite) -> list[Backend]:
 TABLES = {
     "suites": _suites,
     "profiles": _profiles,
+    "capabilities": _capabilities,
     "requirements": _requirements,
     "backends": _backends,
     "mutants": _mutants,

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from mountproof import catalog
+from mountproof import catalog, releases
 from mountproof.console import say
 from mountproof.errors import UsageError
 from mountproof.exit_status import ExitStatus
@@ -31,7 +31,7 @@ class Unreadable(Exception):
     """A file is there, but is no certificate."""
 
 
-def run(path: Path, required: list[str]) -> int:
+def run(path: Path, required: list[str], dispensable: list[str]) -> int:
     path = path / "certificate.json" if path.is_dir() else path
     try:
         document, certificate = _read(path)
@@ -40,12 +40,14 @@ def run(path: Path, required: list[str]) -> int:
         return ExitStatus.FAILED
     causes = [
         *_altered_evidence(certificate, path.parent),
+        *_unreleased_scenarios(certificate),
         *_unlisted_scenarios(certificate),
         *_wrong_verdicts(certificate),
     ]
     if seal_of(document) != certificate.seal:
         causes.append("it was edited: its content does not match its seal")
     causes += _uncertified(certificate, required)
+    causes += _switched_off(certificate, dispensable)
     say(f"{'REFUSED' if causes else 'ACCEPTED'} {path}")
     for line in causes or _summary(certificate):
         say(f"  - {one_line(line)}")
@@ -126,6 +128,12 @@ def _is_current(certificate: Certificate) -> bool:
     )
 
 
+def _unreleased_scenarios(certificate: Certificate) -> Iterator[str]:
+    released = releases.scenario_digests(certificate.mountproof, certificate.suite)
+    if released is not None and certificate.digests.scenarios not in released:
+        yield f"it was made from other feature files than mountproof {certificate.mountproof} has"
+
+
 def _unlisted_scenarios(certificate: Certificate) -> Iterator[str]:
     if not _is_current(certificate):
         return
@@ -153,7 +161,14 @@ def _uncertified(certificate: Certificate, required: list[str]) -> Iterator[str]
         if verdict is None:
             yield f"it has no profile {profile}, only {', '.join(certificate.profiles)}"
         elif verdict is not Verdict.CERTIFIED:
-            yield f"the required profile {profile} is not certified: it is {verdict}"
+            standing = certificate.standing(profile)
+            yield f"the required profile {profile} is not certified: it is {standing}"
+
+
+def _switched_off(certificate: Certificate, dispensable: list[str]) -> Iterator[str]:
+    for name in certificate.switched_off:
+        if name not in dispensable:
+            yield f"the backend has switched off {name}; to accept that, add --without {name}"
 
 
 def _summary(certificate: Certificate) -> Iterator[str]:
@@ -162,11 +177,13 @@ def _summary(certificate: Certificate) -> Iterator[str]:
         f"{backend.name} {backend.version or '(no version)'}, suite {certificate.suite}, "
         f"{certificate.date:%Y-%m-%d}, by mountproof {certificate.mountproof}"
     )
-    yield ", ".join(f"{profile}: {verdict}" for profile, verdict in certificate.profiles.items())
+    yield from (f"{profile}: {certificate.standing(profile)}" for profile in certificate.profiles)
     if backend.self_test:
         yield "A self-test: the backend is mountproof's own."
-    if not _is_current(certificate):
-        yield "Made from other scenarios than this release has, so checked against itself alone."
+    if releases.scenario_digests(certificate.mountproof, certificate.suite) is None:
+        yield "Made by a release that this one does not know, so checked against itself alone."
+    elif not _is_current(certificate):
+        yield "Made from the scenarios of an earlier release."
     yield certificate.statement
 
 

@@ -50,7 +50,7 @@ class Binder:
         # `-m` may also name what belongs to a suite that does not run.
         for suite in set(all_suites() if config.option.markexpr else ()) - set(self._suites):
             tags.update(suite.profiles, re.findall(rf"{suite.prefix}-\d+", config.option.markexpr))
-        for tag in sorted(tags | {catalog.ADVISORY, catalog.SLOW}):
+        for tag in sorted(tags | {catalog.ADVISORY, catalog.SLOW, catalog.LAW}):
             config.addinivalue_line("markers", tag)
 
     def pytest_pycollect_makeitem(self, collector: pytest.Collector, obj: object) -> Any:

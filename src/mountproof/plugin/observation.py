@@ -11,7 +11,7 @@ from itertools import groupby
 from pytest_bdd.exceptions import StepDefinitionNotFoundError
 
 from mountproof.catalog import Case
-from mountproof.errors import HarnessError, Nonconformance
+from mountproof.errors import HarnessError, Nonconformance, NotApplicable, Overdue
 from mountproof.report.result import Moment, Outcome, Result
 from mountproof.starvation import is_starved
 from mountproof.text import BoundedLog, conceal, one_line, printable, shorten
@@ -45,8 +45,8 @@ class Observation:
                     trial.stop()
         except HarnessError as error:
             # Trouble in stopping does not undo a failure that was already seen.
-            if not self.problems:
-                self.problems.append(error)
+            if all(isinstance(problem, NotApplicable) for problem in self.problems):
+                self.problems.insert(0, error)
         try:
             trial.close_driver()
             trial.world.read_news()
@@ -72,15 +72,17 @@ class Observation:
             result.version = self._version and one_line(shorten(self._clean(self._version), 200))
             result.interface = trial.interface
             result.scripted = trial.scripted
+            result.drawn = [f"{label}: {value}" for label, value in trial.draw.values]
             result.timeline = self._timeline(trial)
             result.files = {name: self._clean(text) for name, text in _logs(trial) if text}
         self._judge(result)
         return result
 
     def _doubt_if_starved(self, trial: Trial) -> None:
-        has_failed = self.problems and isinstance(self.problems[0], Nonconformance)
-        is_excused = self.case.advisory or trial.backend.known_failure(self.case)
-        if has_failed and not is_excused and is_starved(trial.timeout_scale):
+        if not (self.problems and isinstance(missed := self.problems[0], Overdue)):
+            return
+        is_excused = self.case.advisory or trial.backend.known_failure(self.case, missed.laws)
+        if not is_excused and is_starved(trial.timeout_scale):
             self.problems[0] = HarnessError(
                 "the machine is too busy for a verdict; lower -n or raise timeout_scale. "
                 f"The scenario {self.problems[0]}"
@@ -95,6 +97,10 @@ class Observation:
             result.outcome = Outcome.FAILED
             result.expected = self._line(problem.expected)
             result.observed = self._line(problem.observed)
+            result.laws = problem.laws
+        elif isinstance(problem, NotApplicable):
+            result.outcome = Outcome.NOT_APPLICABLE
+            result.reason = self._line(str(problem))
         else:
             result.outcome = Outcome.ERROR
             cause = str(problem)

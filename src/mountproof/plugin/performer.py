@@ -10,10 +10,12 @@ from functools import cached_property, partial
 import pytest
 from pytest_bdd.parser import Step
 
+from mountproof import laws
 from mountproof.backend import Backend
+from mountproof.draw import Draw
 from mountproof.driver_client import DriverClient
 from mountproof.driver_program import driver_program, fork_server_directory
-from mountproof.errors import Nonconformance
+from mountproof.errors import Nonconformance, NotApplicable
 from mountproof.plugin.binding import BOUND
 from mountproof.plugin.observation import Observation
 from mountproof.plugin.plan import Plan, Setting
@@ -23,6 +25,7 @@ from mountproof.trial import Trial
 from mountproof.world_client import RemoteWorld
 
 OBSERVATION = pytest.StashKey[Observation]()
+REQUEST = pytest.StashKey[pytest.FixtureRequest]()
 PR_SET_PDEATHSIG = 1
 SEE_BELOW = "see the report of mountproof below"
 
@@ -47,6 +50,9 @@ class Performer:
     def trial(self, request: pytest.FixtureRequest, backend_name: str) -> Iterator[Trial]:
         backend = self._plan.backends[backend_name]
         observation = request.node.stash[OBSERVATION]
+        case = observation.case
+        if lacking := backend.lacks(case):
+            raise NotApplicable(f"the backend has no {' and no '.join(lacking)}")
         with self._turn_of(backend):
             world = RemoteWorld(self._setting.stage, backend.suite.fake, {})
             observation.trial = trial = Trial(
@@ -54,7 +60,8 @@ class Performer:
                 world,
                 lambda: self._launch_driver(backend, world),
                 runtime=self._setting.stage.runtime,
-                seed=f"{self._setting.seed} {observation.case.id}",
+                seed=f"{self._setting.seed} {case.id}",
+                draw=Draw(self._setting.seed, case.requirement.id, case.number),
                 timeout_scale=self._plan.timeout_scale(backend),
             )
             yield trial
@@ -64,6 +71,26 @@ class Performer:
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         if BOUND in item.stash:
             item.stash[OBSERVATION] = Observation(item.stash[BOUND][1])
+
+    def pytest_bdd_before_scenario(self, request: pytest.FixtureRequest) -> None:
+        request.node.stash[REQUEST] = request
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
+        """After a failed step the history is cut short, so no law can judge it."""
+        try:
+            yield
+        except NotApplicable:
+            self._judge_laws(item)
+            raise
+        self._judge_laws(item)
+
+    def _judge_laws(self, item: pytest.Item) -> None:
+        observation = item.stash.get(OBSERVATION, None)
+        if observation is None or (trial := observation.trial) is None:
+            return
+        if in_force := laws.in_force(trial.backend, observation.case):
+            laws.judge(trial, in_force, item.stash[REQUEST].getfixturevalue("history"))
 
     def pytest_bdd_after_step(self, request: pytest.FixtureRequest, step: Step) -> None:
         if OBSERVATION in request.node.stash:
@@ -84,11 +111,13 @@ class Performer:
         report = yield
         backend, case = item.stash[BOUND]
         vars(report)["mountproof_case"] = [backend, case.id]
-        is_failure = call.excinfo is not None and call.excinfo.errisinstance(Nonconformance)
-        is_known = is_failure and self._plan.backends[backend].known_failure(case)
-        if report.failed and (case.advisory or is_known):
+        problem = call.excinfo and call.excinfo.value
+        is_known = isinstance(problem, Nonconformance) and (
+            self._plan.backends[backend].known_failure(case, problem.laws)
+        )
+        if report.failed and (case.advisory or is_known or isinstance(problem, NotApplicable)):
             # What the gate lets through must not make `-x` skip the rest.
-            report.outcome, report.wasxfail = "skipped", "advisory, or a known failure"
+            report.outcome, report.wasxfail = "skipped", "advisory, known or not applicable"
         if call.when == "teardown":
             vars(report)["mountproof_result"] = observation.result().model_dump_json()
             del item.stash[OBSERVATION]

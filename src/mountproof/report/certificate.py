@@ -4,14 +4,14 @@ import json
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any, Final, Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from mountproof.package import digest
 from mountproof.report.result import Outcome
 
-FORMAT = 1
+FORMAT: Final = 2
 STATEMENT = (
     "Self-attested: made by whoever ran mountproof, against its fakes and not the real service. "
     "Its digests show accidents and careless edits; they are no signature."
@@ -23,6 +23,7 @@ class Verdict(StrEnum):
     FAILED = "failed"
     INCOMPLETE = "incomplete"
     NOT_CLAIMED = "not-claimed"
+    NOT_APPLICABLE = "not-applicable"
 
 
 class Part(BaseModel):
@@ -50,6 +51,11 @@ class Scenario(Part):
     known_failure: str | None
     """The reason that backend.toml gives."""
     message: str | None
+    """Why it failed, ended in an error or is not applicable."""
+    laws: list[str] = []
+    """The laws that it broke. Since format 2."""
+    lacks: list[str] = []
+    """The capabilities that it needs, and that the backend does not have. Since format 2."""
     evidence: str | None
     """A folder, relative to the certificate."""
 
@@ -67,7 +73,7 @@ class Digests(Part):
 
 
 class Certificate(Part):
-    format: Literal[1]
+    format: Literal[1, 2]
     statement: str
     mountproof: str
     """The version that made it."""
@@ -78,6 +84,12 @@ class Certificate(Part):
     """How the backend met the fake, where there are several ways: Win32 or JSON."""
     backend: Subject
     profiles: dict[str, Verdict]
+    remarks: dict[str, list[str]] = {}
+    """What each profile's verdict does not cover, such as scripted results. Since format 2."""
+    capabilities: dict[str, bool] = {}
+    """Each of the suite's, and whether the backend has it. Since format 2."""
+    switched_off: list[str] = []
+    """The capabilities that are on by default, and off here. Since format 2."""
     problems: list[str]
     """What kept the run as a whole from finishing."""
     seed: int
@@ -90,6 +102,10 @@ class Certificate(Part):
     seal: str
     """The digest of all other members, as compact ASCII JSON with sorted keys."""
 
+    def standing(self, profile: str) -> str:
+        """A verdict as people are shown it: "certified, without reservations"."""
+        return ", ".join([self.profiles[profile], *remarks_on(profile, self.scenarios)])
+
 
 def seal_of(document: Mapping[str, Any]) -> str:
     """From the document as stored, so that fields which a reader does not know are covered."""
@@ -101,4 +117,18 @@ def verdict_of(profile: str, scenarios: Iterable[Scenario], finished: bool) -> V
     outcomes = {each.outcome for each in scenarios if each.profile == profile and not each.advisory}
     if Outcome.FAILED in outcomes:
         return Verdict.FAILED
-    return Verdict.CERTIFIED if finished and outcomes == {Outcome.PASSED} else Verdict.INCOMPLETE
+    if not (finished and outcomes and outcomes <= {Outcome.PASSED, Outcome.NOT_APPLICABLE}):
+        return Verdict.INCOMPLETE
+    return Verdict.CERTIFIED if Outcome.PASSED in outcomes else Verdict.NOT_APPLICABLE
+
+
+def remarks_on(profile: str, scenarios: Iterable[Scenario]) -> list[str]:
+    own = [each for each in scenarios if each.profile == profile]
+    skipped = [it for it in own if it.outcome is Outcome.NOT_APPLICABLE and not it.advisory]
+    lacking = sorted({name for each in skipped for name in each.lacks})
+    remarks = [f"without {' and '.join(lacking)}"] if lacking else []
+    counts = {
+        "not applicable": sum(not each.lacks for each in skipped),
+        "scripted": sum(each.scripted for each in own),
+    }
+    return remarks + [f"{n} scenario{'s' * (n > 1)} {what}" for what, n in counts.items() if n]

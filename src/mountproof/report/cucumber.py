@@ -12,6 +12,7 @@ STATUS = {
     Outcome.FAILED: "failed",
     Outcome.ERROR: "failed",
     Outcome.NOT_RUN: "skipped",
+    Outcome.NOT_APPLICABLE: "skipped",
 }
 
 
@@ -49,14 +50,14 @@ def _scenario(row: Row) -> dict[str, Any]:
     }
     if all(step.outcome is not row.result.outcome for step in steps):
         # It went wrong after its last step.
-        result = {"status": "failed", "error_message": _message(row)}
+        result = {"status": STATUS[row.result.outcome], "error_message": _message(row)}
         scenario["after"] = [{"match": {}, "result": result}]
     return scenario
 
 
 def _step(step: StepResult, row: Row) -> dict[str, Any]:
     result = {"status": STATUS[step.outcome], "duration": int(step.seconds * 1e9)}
-    if step.outcome in (Outcome.FAILED, Outcome.ERROR):
+    if step.outcome not in (Outcome.PASSED, Outcome.NOT_RUN):
         result["error_message"] = _message(row)
     argument = {"doc_string": {"value": step.argument, "line": step.line + 1}}
     return {
@@ -71,4 +72,4 @@ def _step(step: StepResult, row: Row) -> dict[str, Any]:
 
 def _message(row: Row) -> str:
     """Cucumber has no status for `error`, so the message starts with the outcome."""
-    return f"{row.result.outcome}: {row.result.message}"
+    return f"{row.result.outcome}: {row.result.message or row.result.reason}"

@@ -13,6 +13,8 @@ class Gate:
     """Not counting the known ones."""
     stale_entries: list[str]
     """What is wrong with `[known_failures]`."""
+    warnings: list[str]
+    """Entries that may be stale only by the luck of a seed, or through a change of ours."""
 
     @property
     def status(self) -> ExitStatus:

@@ -14,6 +14,8 @@ def render(record: Record) -> bytes:
     properties = SubElement(suite, "properties")
     for profile, verdict in record.verdicts.items():
         SubElement(properties, "property", name=f"profile.{profile}", value=verdict)
+        if remarks := ", ".join(record.remarks[profile]):
+            SubElement(properties, "property", name=f"profile.{profile}.remarks", value=remarks)
     for row in record.rows:
         _add_case(suite, record, row)
     for tag, problems in (("error", record.problems), ("failure", record.gate.stale_entries)):
@@ -39,6 +41,8 @@ def _add_case(suite: Element, record: Record, row: Row) -> None:
     )
     if result.outcome is Outcome.NOT_RUN:
         SubElement(case, "skipped", message=row.why_not_run)
+    elif result.outcome is Outcome.NOT_APPLICABLE:
+        SubElement(case, "skipped", message=f"not applicable: {result.reason}")
     elif result.outcome is not Outcome.PASSED:
         tag = "failure" if result.outcome is Outcome.FAILED else "error"
         message = result.message

@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from mountproof import __version__, catalog
+from mountproof import __version__, catalog, releases
 from mountproof.backend import Backend
 from mountproof.catalog import Case
 from mountproof.package import digest
@@ -33,6 +33,11 @@ class StepResult(NamedTuple):
     seconds: float
 
 
+class StaleEntry(NamedTuple):
+    message: str
+    is_certain: bool
+
+
 @dataclass(frozen=True)
 class Row:
     """A case with its result."""
@@ -41,6 +46,7 @@ class Row:
     result: Result
     known_failure: str | None
     claimed: bool
+    lacks: list[str]
 
     @property
     def label(self) -> str:
@@ -95,9 +101,10 @@ class Record:
 
     def row(self, case_id: str) -> Row:
         case = self.cases[case_id]
-        excuse = self.backend.known_failure(case)
+        result = self.results.get(case_id, NOT_RUN)
+        excuse = self.backend.known_failure(case, result.laws)
         claimed = case.requirement.profile in self.backend.profiles
-        return Row(case, self.results.get(case_id, NOT_RUN), excuse and one_line(excuse), claimed)
+        return Row(case, result, excuse and one_line(excuse), claimed, self.backend.lacks(case))
 
     @property
     def rows(self) -> list[Row]:
@@ -122,10 +129,19 @@ class Record:
         }
 
     @property
+    def remarks(self) -> dict[str, list[str]]:
+        scenarios = [_scenario(row) for row in self.rows]
+        profiles = self.backend.suite.profiles
+        return {profile: certificate.remarks_on(profile, scenarios) for profile in profiles}
+
+    @property
     def gate(self) -> Gate:
         outcomes = Counter(row.result.outcome for row in self.rows if row.gates)
         errors = outcomes[Outcome.ERROR] + len(self.problems)
-        return Gate(errors, outcomes[Outcome.FAILED], list(self._stale_entries()))
+        stale = list(self._stale_entries())
+        certain = [entry.message for entry in stale if entry.is_certain]
+        doubtful = [entry.message for entry in stale if not entry.is_certain]
+        return Gate(errors, outcomes[Outcome.FAILED], certain, doubtful)
 
     def tally(self, profile: str) -> str:
         rows = [row for row in self.rows if row.case.requirement.profile == profile and row.claimed]
@@ -158,7 +174,7 @@ class Record:
     def certificate(self, evidence: dict[str, bytes]) -> Certificate:
         interfaces = {result.interface for result in self.results.values() if result.interface}
         document = Certificate(
-            format=1,
+            format=certificate.FORMAT,
             statement=certificate.STATEMENT,
             mountproof=__version__,
             date=self.date,
@@ -169,6 +185,13 @@ class Record:
                 name=self.backend.name, version=self.version, self_test=self.backend.file.self_test
             ),
             profiles=self.verdicts,
+            remarks=self.remarks,
+            capabilities=self.backend.capabilities,
+            switched_off=[
+                capability.name
+                for capability in self.backend.suite.capabilities
+                if capability.default and not self.backend.capabilities[capability.name]
+            ],
             problems=[printable(problem) for problem in self.problems],
             seed=self.seed,
             timeout_scale=self.timeout_scale,
@@ -186,14 +209,30 @@ class Record:
         document.seal = certificate.seal_of(document.model_dump(mode="json"))
         return document
 
-    def _stale_entries(self) -> Iterator[str]:
+    def _stale_entries(self) -> Iterator[StaleEntry]:
         rows = self.rows
         for entry in self.backend.file.known_failures:
-            outcomes = {row.result.outcome for row in rows if row.case.answers_to(entry)}
-            if not outcomes:
-                yield f"the known failure {entry!r} names no requirement or scenario of this suite"
-            elif outcomes == {Outcome.PASSED}:
-                yield f"the known failure {entry!r} passes; remove it from backend.toml"
+            named = [r for r in rows if r.case.answers_to(entry) or entry.upper() in r.result.laws]
+            subject = f"the known failure {entry!r}"
+            if not named:
+                yield StaleEntry(f"{subject} names no requirement or scenario of this suite", True)
+            elif {row.result.outcome for row in named} <= {Outcome.PASSED, Outcome.NOT_APPLICABLE}:
+                if doubt := next(filter(None, map(_why_it_may_fail_elsewhere, named)), None):
+                    yield StaleEntry(f"{subject} did not fail, but {doubt}", False)
+                else:
+                    yield StaleEntry(f"{subject} passes; remove it from backend.toml", True)
+
+
+def _why_it_may_fail_elsewhere(row: Row) -> str | None:
+    if row.result.outcome is Outcome.NOT_APPLICABLE:
+        return "it is not applicable to this backend"
+    if row.case.requirement.law:
+        return "it is a law, which another seed or scenario may break"
+    if row.result.drawn:
+        return "it draws values, and another seed may make it fail"
+    if version := releases.relaxed_in(row.case.requirement.id):
+        return f"it has demanded less since mountproof {version}"
+    return None
 
 
 def _scenario(row: Row) -> Scenario:
@@ -206,6 +245,8 @@ def _scenario(row: Row) -> Scenario:
         advisory=row.case.advisory,
         scripted=row.result.scripted,
         known_failure=row.known_failure,
-        message=row.result.message or None,
+        message=row.result.message or row.result.reason or None,
+        laws=row.result.laws,
+        lacks=row.lacks,
         evidence=row.evidence,
     )

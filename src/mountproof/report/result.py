@@ -10,6 +10,7 @@ class Outcome(StrEnum):
     FAILED = "failed"
     ERROR = "error"
     NOT_RUN = "not-run"
+    NOT_APPLICABLE = "not-applicable"
 
 
 class Moment(BaseModel):
@@ -27,16 +28,23 @@ class Result(BaseModel):
     """When each step that passed ended."""
     expected: str = ""
     observed: str = ""
+    laws: list[str] = []
+    """The ids of the laws that were broken. `expected` and `observed` are about the first."""
+    reason: str = ""
+    """Why it is `not-applicable`."""
     cause: str = ""
     """Of an `error`."""
     version: str | None = None
     interface: str | None = None
     scripted: bool = False
+    drawn: list[str] = []
+    """The values that came from the seed."""
     timeline: list[Moment] = []
     files: dict[str, str] = {}
 
     @property
     def message(self) -> str:
         if self.outcome is Outcome.FAILED:
-            return f"expected {self.expected}; observed {self.observed}"
+            law = f"law {', '.join(self.laws)}: " if self.laws else ""
+            return f"{law}expected {self.expected}; observed {self.observed}"
         return self.cause

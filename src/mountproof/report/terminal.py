@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import TYPE_CHECKING
 
-from mountproof import __version__
+from mountproof import __version__, catalog
 from mountproof.console import say
 from mountproof.report.record import Record, Row
 from mountproof.report.result import Outcome
@@ -46,7 +46,10 @@ def conclude(records: list[Record]) -> None:
     for record in records:
         say(f"\n{record.title} ({record.backend.suite.name})")
         for profile, verdict in record.verdicts.items():
-            say(f"  {profile:12} {verdict:12} {record.tally(profile)}".rstrip())
+            standing = ", ".join([verdict, *record.remarks[profile]])
+            say(f"  {profile:12} {standing:11}  {record.tally(profile)}".rstrip())
+        for warning in record.gate.warnings:
+            say(f"  {'warning':12} {warning}")
         for entry in record.gate.stale_entries:
             say(f"  {'stale':12} {entry}")
         say(f"  {'gate':12} {record.gate}")
@@ -57,19 +60,22 @@ def conclude(records: list[Record]) -> None:
 
 def describe(record: Record, row: Row) -> str:
     """The whole message for a scenario that failed, or ended in an error."""
-    requirement, result = row.case.requirement, row.result
+    requirement, result, suite = row.case.requirement, row.result, record.backend.suite
     standing = f"{requirement.profile}, advisory" if row.case.advisory else requirement.profile
     heading = f"{result.outcome.upper()} {requirement.id} ({standing}): {requirement.title}"
     where = _field("Scenario", row.case.name) + _field("Backend", record.title)
     for step in row.steps:
         if step.outcome is result.outcome:
             where += _field("Step", f"{step.keyword} {step.text}", f"{row.case.file}:{step.line}")
+    laws = [it for law in result.laws for it in catalog.requirements(suite) if it.id == law]
+    where += _field("Law", *(f"{law.id}: {law.title}" for law in laws))
     if result.outcome is Outcome.FAILED:
         what = _field("Expected", result.expected) + _field("Observed", result.observed)
+        what += _field("Drawn", *(shorten(value, MAX_RESULT_WIDTH) for value in result.drawn))
     else:
         what = _field("Cause", _quoted(result.cause, 12))
     further = (
-        _field("Source", requirement.source)
+        _field("Source", (laws[0] if laws else requirement).source)
         + _field("Evidence", f"{record.directory / str(row.evidence)}/")
         + _field("Rerun", record.rerun(row.case))
     )
@@ -91,6 +97,7 @@ def _messages(record: Record) -> list[str]:
             lines = [
                 f"{row.label.upper()} {requirement.id} ({requirement.profile}): {row.case.name}"
             ]
+            lines += _field("Law", *row.result.laws)
             lines += _field("Expected", row.result.expected) + _field(
                 "Observed", row.result.observed
             )
