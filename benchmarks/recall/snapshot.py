@@ -63,8 +63,8 @@ class Snapshot:
                 f"--backend=reference-{reference}",
                 "--runtime=process",
                 f"--seed={zlib.crc32(self.seed.encode())}",
-                *("-x", "-p", "recall_plugin", "-m", "not advisory"),
-                *(() if scenarios is None else ("-n", "0")),
+                *("-x", "-p", "recall_plugin"),
+                *(("-m", "not advisory") if scenarios is None else ("-n", "0")),
             ]
             return self._run(arguments, copy, log)
 
@@ -78,7 +78,7 @@ class Snapshot:
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
-                start_new_session=True,  # Ctrl-C must not reach it, and be logged as a result.
+                process_group=0,  # Ctrl-C must not reach it, and be logged as a result.
             )
         try:
             while process.poll() is None:
