@@ -11,7 +11,7 @@ from typing import Self
 from mountproof.errors import HarnessError
 from mountproof.runtime.keeper import KeeperClient
 from mountproof.runtime.program import PYTHON, Program, Streams
-from mountproof.runtime.resident import Resident, listen
+from mountproof.runtime.resident import Resident, listen, read_log
 from mountproof.runtime.stage import Stage
 
 SOCKET = "keepers"
@@ -38,12 +38,17 @@ class ForkingKeeper(KeeperClient):
 
     def __init__(self, directory: Path) -> None:
         super().__init__(socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET))
+        self._directory = directory
         try:
             self._socket.connect(str(directory / SOCKET))
         except OSError:
             self.close()
-            raise HarnessError("the process that preloads the driver has died") from None
+            cause = read_log(directory)
+            raise HarnessError(f"the process that preloads the driver has died: {cause}") from None
 
     def start(self, environment: dict[str, str], streams: Streams) -> Self:
         self._ask("spawn", streams, environment=environment)
         return self
+
+    def _last_words(self) -> str:
+        return read_log(self._directory)

@@ -19,7 +19,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from mountproof.runtime.keeper_process import Keeper, keep
+from mountproof.runtime.keeper_process import OUTLIVED, Keeper, keep
 from mountproof.runtime.program import with_search_paths
 
 
@@ -34,9 +34,9 @@ class ForkingKeeper(Keeper):
     def _become_driver(self, streams: list[int], environment: dict[str, str]) -> None:
         os.setsid()
         signal.set_wakeup_fd(-1)
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        for number in (signal.SIGTERM, signal.SIGCHLD):
+        for number in (*OUTLIVED, signal.SIGCHLD):
             signal.signal(number, signal.SIG_DFL)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         for target, stream in enumerate(streams):
             os.dup2(stream, target)
             os.close(stream)

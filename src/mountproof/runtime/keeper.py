@@ -1,5 +1,6 @@
 """Local processes, started through a keeper so that none outlives us, even after SIGKILL."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -7,6 +8,8 @@ import site
 import socket
 import subprocess
 import sys
+import tempfile
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -17,9 +20,10 @@ from mountproof.runtime.program import PYTHON, Program, Streams, with_search_pat
 INHERITED = ("PATH", "LANG", "LC_ALL", "TZ", "USER", "LOGNAME", "LD_LIBRARY_PATH")
 """All that a program gets of our environment, which may hold real credentials."""
 MAX_REPLY_BYTES = 65536
+DYING_SECONDS = 10
 
 
-class KeeperClient:
+class KeeperClient(ABC):
     """Our end of the socket to a keeper, which runs one program at a time."""
 
     def __init__(self, channel: socket.socket) -> None:
@@ -36,6 +40,10 @@ class KeeperClient:
     def close(self) -> None:
         self._socket.close()
 
+    @abstractmethod
+    def _last_words(self) -> str:
+        """What a keeper that has died wrote to its standard error."""
+
     def _ask(self, order: str, streams: Sequence[int] = (), **details: Any) -> Any:
         reply: dict[str, Any] = {}
         try:
@@ -46,7 +54,8 @@ class KeeperClient:
                 reply = json.loads(self._socket.recv(MAX_REPLY_BYTES))
                 self._unanswered -= 1
         except (OSError, ValueError) as error:
-            raise HarnessError("the process that keeps our programs has died") from error
+            cause = self._last_words()
+            raise HarnessError(f"the process that keeps our programs has died: {cause}") from error
         if "error" in reply:
             raise HarnessError(reply["error"])
         return reply["result"]
@@ -58,12 +67,13 @@ class Keeper(KeeperClient):
     def __init__(self) -> None:
         ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         super().__init__(ours)
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", str(Path(__file__).with_name("keeper_process.py"))],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
+                stderr=self._log,
                 start_new_session=True,
             )
 
@@ -94,3 +104,13 @@ class Keeper(KeeperClient):
     def close(self) -> None:
         super().close()
         self._process.wait()
+        self._log.close()
+
+    def _last_words(self) -> str:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(DYING_SECONDS)
+        if self._log.closed:
+            return "it was closed"
+        self._log.seek(0)
+        said = self._log.read().decode(errors="replace")[-2000:].strip()
+        return said or f"it ended with status {self._process.returncode}"

@@ -11,6 +11,7 @@ import os
 import select
 import signal
 import socket
+import subprocess
 import time
 from typing import Any
 
@@ -18,6 +19,8 @@ PR_SET_CHILD_SUBREAPER = 36
 MAX_PACKET = 1 << 20
 SWEEP_PAUSE_SECONDS = 0.05
 CONTAINER_GRACE_SECONDS = 3
+OUTLIVED = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)
+"""A CI runner that signals every process must not take the keeper before its charges."""
 
 
 class Keeper:
@@ -58,17 +61,18 @@ class Keeper:
             shutil.rmtree(directory, ignore_errors=True)
 
     def create_process(self, streams: list[int], order: dict[str, Any]) -> int:
-        for stream in streams:
-            os.set_inheritable(stream, False)
-        os.chdir(order["directory"])
-        return os.posix_spawn(
-            order["command"][0],
+        # Not posix_spawn: a Python built for an old glibc, as conda-forge's is, lacks its setsid.
+        process = subprocess.Popen(
             order["command"],
-            order["environment"],
-            file_actions=[(os.POSIX_SPAWN_DUP2, fd, to) for to, fd in enumerate(streams)],
-            setsid=True,
-            setsigdef=(signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT, signal.SIGTERM),
+            cwd=order["directory"],
+            env=order["environment"],
+            stdin=streams[0],
+            stdout=streams[1],
+            stderr=streams[2],
+            start_new_session=True,
         )
+        process.returncode = 0  # Or Popen would wait for it too, and take its status from `_reap`.
+        return process.pid
 
     def close_descriptors(self) -> None:
         os.close(self._woken)
@@ -159,9 +163,8 @@ def _remove_container(name: str) -> None:
 def keep(keeper: Keeper) -> None:
     """Obey the socket that is our standard input, and clean up when it closes."""
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    # A CI runner that signals every process must not take the keeper before its charges.
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for number in OUTLIVED:
+        signal.signal(number, lambda *_: None)  # Programs would inherit SIG_IGN.
     try:
         with contextlib.suppress(ConnectionError):
             keeper.serve(socket.socket(fileno=0))

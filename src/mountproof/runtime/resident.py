@@ -73,8 +73,12 @@ class Resident(ABC):
         return lifeline
 
     def _failure(self) -> HarnessError:
-        log = (self._directory / "log").read_text(errors="replace")[-2000:].strip()
-        return HarnessError(f"{self._title} did not start: {log or 'it said nothing'}")
+        return HarnessError(f"{self._title} did not start: {read_log(self._directory)}")
+
+
+def read_log(directory: Path) -> str:
+    """The end of what the resident in `directory` has printed."""
+    return (directory / "log").read_text(errors="replace")[-2000:].strip() or "it said nothing"
 
 
 def listen(path: Path, kind: socket.SocketKind = socket.SOCK_STREAM) -> socket.socket:
