@@ -159,8 +159,11 @@ class Volumes:
     def from_unix(self, file: Path) -> WinPath:
         """Wine may name a handle by where its file really is."""
         for volume in self._volumes.values():
-            if volume.directory and file.is_relative_to(volume.directory):
-                return volume.path.joined(file.relative_to(volume.directory).parts)
+            # The workspace's own path may pass through a link.
+            names = (volume.directory, volume.directory.resolve()) if volume.directory else ()
+            for directory in names:
+                if file.is_relative_to(directory):
+                    return volume.path.joined(file.relative_to(directory).parts)
         return WinPath(HOST_DRIVE, file.parts[1:])
 
     def named(self, guid_name: str) -> Volume | None:

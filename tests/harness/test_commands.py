@@ -47,13 +47,8 @@ def test_show_prints_a_requirements_scenarios():
 
 
 def test_doctor_names_what_is_missing_with_its_remedy(tmp_path):
-    scratch = tmp_path / ("long" * 12)
-    scratch.mkdir()
-    variables = {"DOCKER_HOST": f"unix://{tmp_path}/none", "TMPDIR": str(scratch)}
-    done = mountproof("doctor", env=os.environ | variables)
-    assert done.returncode == 3
+    done = mountproof("doctor", env=os.environ | {"DOCKER_HOST": f"unix://{tmp_path}/none"})
     assert "MISSING  a local Docker engine\n           no Docker engine answers; " in done.stdout
-    assert "set TMPDIR to a path of at most" in done.stdout
 
 
 def test_real_messages_follow_the_published_schema(tmp_path):

@@ -1,16 +1,23 @@
 """`mountproof doctor`: what this machine lacks, and what to do about it."""
 
+import contextlib
 import importlib
 import os
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from mountproof.backend import Backend, all_shipped
 from mountproof.console import say
+from mountproof.errors import HarnessError
 from mountproof.exit_status import ExitStatus
+from mountproof.limits import FAKE_SECONDS
 from mountproof.runtime import debian
 from mountproof.runtime.engine import why_no_containers
-from mountproof.runtime.stage import MAX_TMPDIR_BYTES
+from mountproof.runtime.keeper import Keeper
+from mountproof.runtime.program import PYTHON, Program, Streams
+from mountproof.runtime.stage import Stage
 from mountproof.suite import Check, all_suites
 
 
@@ -39,11 +46,21 @@ def _basics() -> Iterator[Check]:
         not os.statvfs(scratch).f_flag & os.ST_NOEXEC,
         "it is mounted noexec; set TMPDIR to a folder that is not",
     )
-    yield Check(
-        f"{scratch} is a short enough path for sockets",
-        len(os.fsencode(scratch)) <= MAX_TMPDIR_BYTES,
-        f"set TMPDIR to a path of at most {MAX_TMPDIR_BYTES} bytes",
-    )
+    obstacle = _why_no_programs()
+    yield Check("a run's directory can be made, and a program started", not obstacle, obstacle)
+
+
+def _why_no_programs() -> str:
+    """Does what every run begins with, so that a Python that cannot is found out here."""
+    try:
+        with contextlib.closing(Keeper()) as keeper, Path(os.devnull).open("r+b") as nothing:
+            stage = Stage.create("process", keeper)
+            program = Program([PYTHON, "-c", "import mountproof.driver"], stage.directory)
+            running = stage.start(program, Streams(*[nothing.fileno()] * 3), keeper)
+            status = running.exit_status(FAKE_SECONDS)
+    except (HarnessError, OSError) as error:
+        return str(error)
+    return "" if status == 0 else f"{sys.executable} cannot run in a run's own environment"
 
 
 def _bootstrap() -> Check:

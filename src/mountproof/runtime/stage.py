@@ -1,6 +1,8 @@
 """The stage: one run's directory and names, shared by the harness and its workers."""
 
+import contextlib
 import os
+import re
 import secrets
 import shutil
 import tempfile
@@ -15,23 +17,25 @@ from mountproof.package import folder
 from mountproof.runtime.keeper import Keeper
 from mountproof.runtime.program import Program, Running, Runtime, Streams, with_search_paths
 
-MAX_TMPDIR_BYTES = 44
-"""Sockets lie a few levels below it, and Linux allows their paths 107 bytes."""
+MAX_PARENT_BYTES = 44
+"""Sockets lie a few levels below it, a backend's too, and Linux allows their paths 107 bytes."""
+PLAIN_PATH = re.compile(r"[\w ./+@-]+")
+"""A colon would split PATH, and a comma or quote a line of a backend's configuration."""
+SHORT_PLACES = ("/tmp", "/var/tmp", "/dev/shm")
 
 
 class Stage(BaseModel):
     runtime: Runtime
     directory: Path
+    """It lies in TMPDIR. Where that path is too long or too odd, this is a link to it."""
 
     @classmethod
     def create(cls, runtime: Runtime, keeper: Keeper) -> "Stage":
         directory = Path(tempfile.mkdtemp(prefix="mountproof-")).resolve()
         keeper.guard(directories=[str(directory)])
-        if len(bytes(directory.parent)) > MAX_TMPDIR_BYTES:
-            raise HarnessError(
-                f"{directory.parent} is too long a path for sockets; "
-                f"set TMPDIR to one of at most {MAX_TMPDIR_BYTES} bytes"
-            )
+        parent = directory.parent
+        if len(bytes(parent)) > MAX_PARENT_BYTES or not PLAIN_PATH.fullmatch(str(parent)):
+            directory = _short_link_to(directory, keeper)
         if runtime == "process" and os.geteuid() == 0:
             directory.chmod(0o711)  # Jobs then run as other users.
         stage = cls(runtime=runtime, directory=directory)
@@ -68,7 +72,22 @@ class Stage(BaseModel):
         from mountproof.runtime.container import Container
 
         name = self.container_name(role or secrets.token_hex(4))
-        return Container(program, str(program.image), name, streams, keeper)
+        return Container(self._with_link(program), str(program.image), name, streams, keeper)
+
+    def _with_link(self, program: Program) -> Program:
+        """A container gets the link and what it leads to, so paths resolve as on the host."""
+        if not self.directory.is_symlink():
+            return program
+
+        def real(path: Path) -> Path:
+            return path.resolve() if path.is_relative_to(self.directory) else path
+
+        return replace(
+            program,
+            directory=real(program.directory),
+            readable=(self.directory.parent, *map(real, program.readable)),
+            writable=tuple(map(real, program.writable)),
+        )
 
     def _copy_library(self) -> None:
         package = self.library / "mountproof"
@@ -79,3 +98,18 @@ class Stage(BaseModel):
         # Made by us, so that we can remove the bytecode that a container's root puts there.
         for module in list(package.rglob("*.py")):
             (module.parent / "__pycache__").mkdir(exist_ok=True)
+
+
+def _short_link_to(directory: Path, keeper: Keeper) -> Path:
+    for place in SHORT_PLACES:
+        with contextlib.suppress(OSError):
+            # Linux lets only its owner follow a link that lies directly in /tmp.
+            holder = Path(tempfile.mkdtemp(prefix="mountproof-", dir=place)).resolve()
+            keeper.guard(directories=[str(directory), str(holder)])
+            holder.chmod(0o711)
+            (holder / directory.name).symlink_to(directory)
+            return holder / directory.name
+    raise HarnessError(
+        f"{directory.parent} needs a shorter name, but a link can be made in none of "
+        f"{', '.join(SHORT_PLACES)}; set TMPDIR to a plain path of at most {MAX_PARENT_BYTES} bytes"
+    )
