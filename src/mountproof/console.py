@@ -1,11 +1,12 @@
-"""Lines for the user. No text that passes through here can act on a terminal."""
+"""Lines for the user. No text that passes through here can act on a terminal or a CI job."""
 
+import errno
 import os
 import sys
 from pathlib import Path
 from typing import TextIO
 
-from mountproof.text import printable
+from mountproof.text import printable, without_ci_commands
 
 
 def say(text: str = "") -> None:
@@ -22,10 +23,13 @@ def complain(problem: object) -> None:
 
 
 def _write(stream: TextIO, text: str) -> None:
-    encodable = printable(text).encode(stream.encoding, "backslashreplace")
+    encodable = without_ci_commands(printable(text)).encode(stream.encoding, "backslashreplace")
     try:
         print(encodable.decode(stream.encoding), file=stream, flush=True)
-    except BrokenPipeError:
-        # `| head` must cost neither the reports nor the status: a failed flush at exit gives 120.
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EIO):
+            raise
+        # `| head`, or a terminal that was closed, must cost neither the reports nor the status:
+        # a failed flush at exit gives 120.
         with Path(os.devnull).open("w") as nowhere:
             os.dup2(nowhere.fileno(), stream.fileno())

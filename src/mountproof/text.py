@@ -9,6 +9,16 @@ from mountproof.limits import MAX_LOG_BYTES, MAX_TEXT_CHARACTERS
 UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+# GitHub's runner compares by culture, so it may overlook characters such as a zero-width space.
+_OVERLOOKED = r"[^\x00-\x7f]"
+CI_COMMAND = re.compile(
+    rf"""
+    \#(?={_OVERLOOKED}*+\#(?:[a-z]|{_OVERLOOKED})*+\[)   # ##[error], ##vso[, ##teamcity[ anywhere
+    | ^(?:[ \t]|{_OVERLOOKED})*+:(?={_OVERLOOKED}*+:)    # ::error:: first on its line
+    | section_(?:start|end):(?=\d)                       # GitLab's folding
+    """,
+    re.I | re.M | re.X,
+)
 PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY-----(.*?-----END [A-Z ]*-----|.*)", re.S)
 KEY_END = re.compile(r"-----END [A-Z ]*PRIVATE KEY-----")
 KEY_LINE = re.compile(r"^[A-Za-z0-9+/]{16,}=*\r?$", re.M)
@@ -19,6 +29,11 @@ MIN_SECRET_CHARACTERS = 4
 def printable(text: str) -> str:
     """Show as an escape whatever a terminal or parser would act on. Lines and tabs stay."""
     return UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def without_ci_commands(text: str) -> str:
+    """Show as an escape one character of each marker that a CI system obeys in a job's log."""
+    return CI_COMMAND.sub(lambda match: f"{match[0][:-1]}\\x{ord(match[0][-1]):02x}", text)
 
 
 def one_line(text: str) -> str:

@@ -14,6 +14,12 @@ from tests.harness.backends import DRIVERS, TWO_SCENARIOS, daemons_of, misbehavi
 from tests.support import MOUNTPROOF, Run
 
 
+def heed_signals():
+    """Tests that were started with `&` or nohup would pass on that they ignore these."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
+
+
 class StuckRun:
     """A run in which one driver has started a daemon, and hangs."""
 
@@ -27,8 +33,7 @@ class StuckRun:
                 stdout=output,
                 stderr=output,
                 start_new_session=True,
-                # Tests that a shell started with `&` would pass on an ignored Ctrl-C.
-                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+                preexec_fn=heed_signals,
             )
 
     def wait_until_stuck(self):
@@ -84,8 +89,12 @@ def stuck(tmp_path):
 @pytest.mark.parametrize("workers", ["-n0", "-n2"])
 @pytest.mark.parametrize(
     "send",
-    [lambda pid: os.killpg(pid, signal.SIGINT), lambda pid: os.kill(pid, signal.SIGTERM)],
-    ids=["ctrl-c", "sigterm"],
+    [
+        lambda pid: os.killpg(pid, signal.SIGINT),
+        lambda pid: os.kill(pid, signal.SIGTERM),
+        lambda pid: os.killpg(pid, signal.SIGHUP),
+    ],
+    ids=["ctrl-c", "sigterm", "sighup"],
 )
 def test_an_interrupted_run_reports_what_it_finished(stuck, send, workers):
     run = stuck("-m", "core", workers, once=True, options={"turn": 3})

@@ -52,6 +52,14 @@ def test_in_the_terminal(run):
     assert not re.search(r"^\s*::error", run.output, re.M)
 
 
+def test_no_marker_reaches_a_ci_log(run):
+    summaries = [path.read_text() for path in run.reports.glob("hostile*/summary.md")]
+    assert len(summaries) == 2
+    for text in (run.output, *summaries):
+        assert r"\x23#[error]x" in text
+        assert not re.search(r"##\w*\[|section_start:", text)
+
+
 @each_backend
 def test_in_html(run, backend):
     page = Page((run.reports / backend / "report.html").read_text())

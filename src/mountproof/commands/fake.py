@@ -16,12 +16,14 @@ from mountproof.runtime.engine import choose_runtime
 from mountproof.runtime.fake import served_fake
 from mountproof.runtime.keeper import Keeper
 from mountproof.runtime.program import Program, Runtime, Streams, with_search_paths
+from mountproof.runtime.signals import interrupt, on_termination
 from mountproof.runtime.stage import Stage
 from mountproof.suite import Launch, Suite, find_suite
 from mountproof.toml_file import read_toml, validate
 from mountproof.world_client import RemoteWorld
 
-NEWS_SECONDS = 30
+NEWS_SECONDS = 0.5
+"""Short, because the world ends only after the fake has answered."""
 
 
 def run(suite_name: str, world_file: Path | None, runtime_name: str, command: list[str]) -> int:
@@ -31,7 +33,7 @@ def run(suite_name: str, world_file: Path | None, runtime_name: str, command: li
         validate(suite.world_file, config, world_file)
     runtime, reason = choose_runtime(runtime_name)
     inform(f"mountproof: runtime: {runtime} ({reason})")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    on_termination(interrupt)
     with _fresh_world(suite, runtime, config) as (stage, keeper, world):
         if not command:
             return _stay_up(world)
@@ -87,7 +89,7 @@ def _run_on_host(command: list[str], world: RemoteWorld, keeper: Keeper) -> int:
     keeper.guard(processes=[process.pid])
     # The terminal sends Ctrl-C to the command too, which decides what it means.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, lambda number, _: process.send_signal(number))
+    on_termination(lambda number, _: process.send_signal(number))
     status = process.wait()
     keeper.guard(processes=[])
     return status if status >= 0 else 128 - status

@@ -25,6 +25,7 @@ from mountproof.report.result import Outcome, Result
 from mountproof.runtime.engine import choose_runtime
 from mountproof.runtime.keeper import Keeper
 from mountproof.runtime.program import Runtime
+from mountproof.runtime.signals import interrupt, on_termination
 from mountproof.runtime.stage import Stage
 
 WORKER_EXIT_SECONDS = 15
@@ -42,7 +43,7 @@ class Conductor:
         self._owns_terminal = config.pluginmanager.has_plugin(CERTIFY)
 
     def prepare(self) -> Setting:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        on_termination(interrupt)
         option = self._config.option
         try:
             runtime, reason = choose_runtime(option.runtime)
@@ -127,7 +128,7 @@ class Conductor:
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         # A second Ctrl-C must not cost the reports, which are moments away.
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.SIG_IGN)
         if self._problems:
             _end_workers()

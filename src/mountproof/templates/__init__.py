@@ -7,7 +7,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from mountproof.text import one_line, shorten
+from mountproof.text import one_line, shorten, without_ci_commands
 
 
 def render(name: str, /, **values: Any) -> str:
@@ -16,7 +16,7 @@ def render(name: str, /, **values: Any) -> str:
 
 def _markdown_code(text: str) -> str:
     """A code span, the one place where Markdown makes no link, mention or markup of anything."""
-    line = one_line(text).replace("|", "\\|")
+    line = without_ci_commands(one_line(text)).replace("|", "\\|")
     fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
     return f"{fence} {line} {fence}" if "`" in line else f"`{line or ' '}`"
 
