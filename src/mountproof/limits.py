@@ -5,6 +5,10 @@ from enum import Enum
 MIB = 1024 * 1024
 
 MAX_TOML_BYTES = 4 * MIB
+MAX_TOML_DEPTH = 64
+"""Tables and arrays inside each other. Each part of a dotted key is one level."""
+MAX_TOML_DOTS = 250_000
+"""Outside strings and comments. The parser takes about a kilobyte for each part of a key."""
 MAX_MESSAGE_BYTES = 4 * MIB
 """One line from a driver."""
 MAX_LOG_BYTES = 1 * MIB

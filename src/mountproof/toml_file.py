@@ -10,10 +10,21 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from mountproof.errors import UsageError
-from mountproof.limits import MAX_TOML_BYTES, MIB
+from mountproof.limits import MAX_TOML_BYTES, MAX_TOML_DEPTH, MAX_TOML_DOTS, MIB
 
 Model = TypeVar("Model", bound=BaseModel)
 MAX_PROBLEMS_SHOWN = 5
+TOO_DEEP = f"keys or values are nested too deeply; the limit is {MAX_TOML_DEPTH} levels"
+# Closing quotes are optional, so that an unfinished string is not scanned again from each quote.
+STRING_OR_COMMENT = re.compile(
+    r'"""(?:[^"\\]|\\.|""?(?!"))*+"{0,5}'
+    r"|'''(?:[^']|''?(?!'))*+'{0,5}"
+    r'|"(?:[^"\\\n]|\\.)*+"?'
+    r"|'[^'\n]*+'?"
+    r"|#[^\n]*+",
+    re.S,
+)
+LONG_KEY = re.compile(rf"(?:\.[\w \t-]*+){{{MAX_TOML_DEPTH}}}")
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -23,15 +34,19 @@ def read_toml(path: Path) -> dict[str, Any]:
         if len(content) > MAX_TOML_BYTES:
             raise UsageError(f"{path}: larger than the limit of {MAX_TOML_BYTES // MIB} MiB")
         text = content.decode("utf-8-sig")
-        return tomllib.loads(text)
+        _check_keys(text, path)
+        table = tomllib.loads(text)
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise UsageError(f"{path}: not UTF-8, which TOML requires; save it as UTF-8") from None
     except RecursionError:
-        raise UsageError(f"{path}: values are nested too deeply") from None
+        raise UsageError(f"{path}: {TOO_DEEP}") from None
     except ValueError as error:
         raise UsageError(f"{path}: invalid TOML: {error}{_quote_line(text, error)}") from None
+    if _depth(table) > MAX_TOML_DEPTH:
+        raise UsageError(f"{path}: {TOO_DEEP}")
+    return table
 
 
 def validate(model: type[Model], table: dict[str, Any], path: Path) -> Model:
@@ -47,6 +62,26 @@ def validate(model: type[Model], table: dict[str, Any], path: Path) -> Model:
 def suggestion(word: str, known: list[str]) -> str:
     close = difflib.get_close_matches(word.lower(), known, n=1)
     return f" (did you mean `{close[0]}`?)" if close else ""
+
+
+def _check_keys(text: str, path: Path) -> None:
+    """Before parsing, whose time and memory grow with the square of a key's parts."""
+    bare = STRING_OR_COMMENT.sub(lambda match: "\n" * match[0].count("\n"), text)
+    if bare.count(".") > MAX_TOML_DOTS:
+        raise UsageError(f"{path}: its keys have more than the limit of {MAX_TOML_DOTS:,} dots")
+    if long_key := LONG_KEY.search(bare):
+        line = bare.count("\n", 0, long_key.start()) + 1
+        raise UsageError(f"{path}: line {line}: {TOO_DEEP}")
+
+
+def _depth(table: dict[str, Any]) -> int:
+    depth = 0
+    level: list[Any] = [table]
+    while level:
+        depth += 1
+        members = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [inner for each in members for inner in each if isinstance(inner, dict | list)]
+    return depth
 
 
 def _quote_line(text: str, error: ValueError) -> str:
