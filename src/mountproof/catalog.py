@@ -40,6 +40,7 @@ class Case:
     template: ScenarioTemplate
     example: dict[str, str]
     tags: frozenset[str]
+    file: str
 
     @property
     def id(self) -> str:
@@ -61,10 +62,6 @@ class Case:
         return sorted(tag.removeprefix(NEEDS) for tag in self.tags if tag.startswith(NEEDS))
 
     @property
-    def file(self) -> str:
-        return "/".join(Path(self.template.feature.filename).parts[-3:])
-
-    @property
     def steps(self) -> list[Step]:
         return self.template.render(self.example).steps
 
@@ -81,7 +78,12 @@ def argument_of(step: Step) -> str:
 
 
 def feature_files(suite: Suite) -> list[Path]:
-    return sorted(suite.features.glob("*.feature"))
+    return sorted(suite.features.rglob("*.feature"))
+
+
+def file_name(suite: Suite, path: Path) -> str:
+    """How reports name a feature file: from `features/` down."""
+    return path.relative_to(suite.features.parent.parent).as_posix()
 
 
 def features_digest(suite: Suite) -> str:
@@ -92,6 +94,7 @@ def features_digest(suite: Suite) -> str:
 def requirements(suite: Suite) -> list[Requirement]:
     found: dict[str, Requirement] = {}
     for path in feature_files(suite):
+        file = file_name(suite, path)
         for template in get_feature(str(path.parent), path.name, ENCODING).scenarios.values():
             stated = _requirement_of(template, suite)
             requirement = found.setdefault(stated.id, stated)
@@ -99,7 +102,7 @@ def requirements(suite: Suite) -> list[Requirement]:
                 raise HarnessError(f"{path}: two rules have the id {stated.id}")
             for example, tags in _rows(template):
                 number = len(requirement.cases) + 1
-                requirement.cases.append(Case(requirement, number, template, example, tags))
+                requirement.cases.append(Case(requirement, number, template, example, tags, file))
     return sorted(found.values(), key=lambda requirement: requirement.id)
 
 

@@ -5,7 +5,6 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from gherkin.parser import Parser
@@ -63,7 +62,7 @@ def lint_definitions(definitions: Sequence[StepFunctionContext]) -> Iterator[str
 def lint_suite(suite: Suite) -> Iterator[str]:
     for path in catalog.feature_files(suite):
         for line, message in lint_feature(path.read_text(catalog.ENCODING)):
-            yield f"{_short(path)}:{line}: {message}"
+            yield f"{catalog.file_name(suite, path)}:{line}: {message}"
     definitions = definitions_of(suite)
     yield from (f"{suite.name}: {message}" for message in lint_definitions(definitions))
     try:
@@ -131,10 +130,6 @@ def _lint_row(line: int, row: str) -> Iterator[Finding]:
         yield line, r"in a table `\n` is a newline; write `\\n` in a path"
     if re.search(r"[|\s\"]\\\\[^\\]", row):
         yield line, r"in a table `\\` is one backslash; write four to start a UNC path"
-
-
-def _short(path: Path) -> str:
-    return "/".join(path.parts[-3:])
 
 
 def main() -> int:
