@@ -156,8 +156,10 @@ class Record:
         return ", ".join(counts)
 
     def rerun(self, case: Case) -> str:
+        """Its reports go to a folder of their own, or they would replace this run's."""
+        reports = self.directory.parent / "rerun" / case.requirement.id
         words = ["mountproof", "certify", "--backend", self.backend.argument]
-        words += ["--runtime", self.runtime]
+        words += ["--runtime", self.runtime, "--seed", str(self.seed), f"--reports={reports}"]
         if self.timeout_scale != self.backend.file.timeout_scale:
             words += ["--timeout-scale", str(self.timeout_scale)]
         return shlex.join([*words, "-m", case.requirement.id])
