@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from mountproof.driver import DriverError
+from mountproof.driver import DriverError, scaled
 
 TOOL_SECONDS = 50
 
@@ -42,9 +42,9 @@ class Installation(ABC):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         process = self.start(program, arguments, config, **pipes)
         try:
-            output = process.communicate(timeout=TOOL_SECONDS)
+            output = process.communicate(timeout=scaled(TOOL_SECONDS))
         except subprocess.TimeoutExpired:
             process.kill()
-            raise DriverError(f"{program} did not end within {TOOL_SECONDS} s") from None
+            raise DriverError(f"{program} did not end within {scaled(TOOL_SECONDS):g} s") from None
         stdout, stderr = (stream.decode(errors="replace").strip() for stream in output)
         return subprocess.CompletedProcess(program, process.returncode, stdout, stderr)

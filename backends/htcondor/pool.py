@@ -12,7 +12,7 @@ from typing import Any
 
 from mountproof.backends.htcondor.configuration import DOMAIN, job_description, pool_configuration
 from mountproof.backends.htcondor.installation import Installation
-from mountproof.driver import DriverError
+from mountproof.driver import DriverError, scaled
 
 START_SECONDS = 100
 STOP_SECONDS = 20
@@ -62,7 +62,7 @@ class Pool:
 
     def wait_until_ready(self) -> str | None:
         """None once the pool can take jobs, or else why it never will."""
-        deadline = time.monotonic() + START_SECONDS
+        deadline = time.monotonic() + scaled(START_SECONDS)
         while not (failure := self._failure()):
             if self._address("SCHEDD") and self._slot_ads() is not None:
                 return None
@@ -106,7 +106,7 @@ class Pool:
             # A command, because no signal gets from here to a Windows daemon.
             self._run("condor_off", "-fast", "-master")
             with suppress(subprocess.TimeoutExpired):
-                self._master.wait(STOP_SECONDS)
+                self._master.wait(scaled(STOP_SECONDS))
         self._master.kill()
         self._master.wait()
 

@@ -9,6 +9,7 @@ from google.cloud import batch_v1
 from google.protobuf import json_format
 
 from mountproof.backends.reference_batch.job_file import JobFile, Json
+from mountproof.driver import scaled
 
 # Each of these leaves it open whether the call took effect.
 TRANSIENT = (exceptions.ServiceUnavailable, exceptions.DeadlineExceeded)
@@ -82,4 +83,4 @@ class Client:
         return str(error)
 
     def retry_on(self, *errors: type[Exception]) -> Retry:
-        return Retry(if_exception_type(*errors), initial=0.05, maximum=2, timeout=30)
+        return Retry(if_exception_type(*errors), initial=0.05, maximum=2, timeout=scaled(30))

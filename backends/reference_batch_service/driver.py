@@ -6,7 +6,7 @@ from typing import Any
 
 from mountproof import __version__
 from mountproof.backends.reference_batch_service.mutants import mutant
-from mountproof.driver import Driver, DriverError, serve
+from mountproof.driver import Driver, DriverError, scaled, serve
 from mountproof.fakes.batch import embedded, needs
 from mountproof.fakes.batch.messages import batch_type
 from mountproof.fakes.batch.service import BatchService
@@ -70,7 +70,9 @@ class ReferenceDriver(Driver):
             job={"task_groups": [{"task_spec": {"runnables": [{"script": {"text": "true"}}]}}]},
         )
         self._fake.call("create_job", request)
-        self._fake.wait(lambda world: not world.registry.history[0].is_live, REHEARSAL_SECONDS)
+        self._fake.wait(
+            lambda world: not world.registry.history[0].is_live, scaled(REHEARSAL_SECONDS)
+        )
         self._refuse_gaps()
 
     def _refuse_gaps(self) -> None:

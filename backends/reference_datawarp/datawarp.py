@@ -8,6 +8,7 @@ import subprocess
 import threading
 
 from mountproof.backends.reference_datawarp.job import Job, kill
+from mountproof.driver import scaled
 
 TYPE_CHECKING = False  # as in mountproof.driver
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ class DataWarp:
             raise Interrupted
 
     def seconds(self, function: str) -> int:
-        return self.timeouts.get(TIMEOUTS.get(function, "other")) or DEFAULT_SECONDS
+        return self.timeouts.get(TIMEOUTS.get(function, "other")) or scaled(DEFAULT_SECONDS)
 
     def read_pools(self) -> bool:
         pools = self.listing("pools", "id", "granularity", "free", "quantity")

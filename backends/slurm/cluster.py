@@ -17,9 +17,11 @@ from mountproof.backends.slurm import configuration
 from mountproof.backends.slurm.daemon import Daemon
 from mountproof.backends.slurm.installation import Installation
 from mountproof.backends.slurm.network import Network
-from mountproof.driver import DriverError
+from mountproof.driver import DriverError, scaled
 
-PATIENCE_SECONDS = 60
+START_SECONDS = 100
+"""Less than the harness allows for `start`, so that the report can say what did not come up."""
+STOP_SECONDS = 60
 DYING_SECONDS = 5
 POLL_SECONDS = 0.05
 
@@ -55,8 +57,8 @@ class Cluster:
 
     def restart_controller(self) -> None:
         self.check_daemons()
-        if not self._daemons["slurmctld"].terminate(PATIENCE_SECONDS):
-            raise ClusterDown(f"slurmctld ignored SIGTERM for {PATIENCE_SECONDS} s")
+        if not self._daemons["slurmctld"].terminate(scaled(STOP_SECONDS)):
+            raise ClusterDown(f"slurmctld ignored SIGTERM for {scaled(STOP_SECONDS):g} s")
         self._start_controller()
 
     def stop(self) -> None:
@@ -103,7 +105,7 @@ class Cluster:
         reply = self.run(program, *arguments, user=user)
         if not reply.ok:
             # A crashing controller drops its connections a moment before its end can be seen.
-            self._daemons["slurmctld"].has_ended(DYING_SECONDS)
+            self._daemons["slurmctld"].has_ended(scaled(DYING_SECONDS))
             self.check_daemons()
             raise ClusterDown(f"{program} {' '.join(arguments)} failed: {reply.errors.strip()}")
         return reply.output
@@ -177,11 +179,14 @@ class Cluster:
         return str(link)
 
     def _wait_until(self, condition: Callable[[], bool], complaint: str) -> None:
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        seconds = scaled(START_SECONDS)
+        deadline = time.monotonic() + seconds
         while not condition():
             self.check_daemons()
             if time.monotonic() > deadline:
-                raise ClusterDown(f"{complaint} within {PATIENCE_SECONDS} s")
+                raise ClusterDown(
+                    f"{complaint} within {seconds:g} s; if it is only slow, raise timeout_scale"
+                )
             time.sleep(POLL_SECONDS)
 
 

@@ -9,6 +9,7 @@ from typing import Any, Mapping
 
 from mountproof.backends.slurm.installation import Installation
 from mountproof.backends.slurm.network import Network
+from mountproof.driver import scaled
 
 NODE = "node"
 # With the defaults, a job that stages data waits up to 30 s for each scheduler pass.
@@ -18,6 +19,8 @@ VALIDATE_SECONDS = 30
 MESSAGE_SECONDS = 60
 # A requeued job waits until its launch credential has expired: 120 s by default.
 REQUEUE_SECONDS = 10
+# Slurm's default. A job whose launch takes longer is taken for lost.
+LAUNCH_SECONDS = 10
 
 
 def slurm_conf(slurm: Installation, name: str, home: Path, network: Network) -> str:
@@ -27,7 +30,7 @@ def slurm_conf(slurm: Installation, name: str, home: Path, network: Network) -> 
         "SlurmUser": user,
         "SlurmdUser": user,
         "AuthType": "auth/munge",
-        "AuthInfo": f"socket={home}/munge.socket,cred_expire={REQUEUE_SECONDS}",
+        "AuthInfo": f"socket={home}/munge.socket,cred_expire={_seconds(REQUEUE_SECONDS)}",
         "PluginDir": slurm.plugin.parent,
         "BurstBufferType": slurm.plugin.stem.replace("burst_buffer_", "burst_buffer/"),
         "DebugFlags": "BurstBuffer",
@@ -35,7 +38,8 @@ def slurm_conf(slurm: Installation, name: str, home: Path, network: Network) -> 
         "MailProg": "/bin/true",
         "ReturnToService": 2,
         "MinJobAge": 3600,
-        "MessageTimeout": MESSAGE_SECONDS,
+        "MessageTimeout": _seconds(MESSAGE_SECONDS),
+        "BatchStartTimeout": _seconds(LAUNCH_SECONDS),
         **_files(home),
         **_addresses(slurm, network),
         **_scheduling(slurm),
@@ -81,7 +85,11 @@ def burst_buffer_conf(
 
 def _validate_timeout(slurm: Installation, asked: int | None) -> int | None:
     # The key arrived in 15.08.2, and an unknown key is fatal.
-    return asked or (VALIDATE_SECONDS if slurm.release >= (15, 8, 2) else None)
+    return asked or (_seconds(VALIDATE_SECONDS) if slurm.release >= (15, 8, 2) else None)
+
+
+def _seconds(unscaled: int) -> int:
+    return round(scaled(unscaled))
 
 
 def _files(home: Path) -> dict[str, object]:

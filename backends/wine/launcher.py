@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from mountproof.backends.wine.tools import WineError
+from mountproof.driver import scaled
 
 SHIM_FAILURE = 125
 """The exit status of a program that could not be connected to the fake (see common.h)."""
@@ -46,7 +47,7 @@ class Launcher:
     def await_answer(self) -> None:
         answers = self._process.stdout
         assert answers is not None
-        if not (select.select([answers], [], [], ANSWER_SECONDS)[0] and answers.read(1)):
+        if not (select.select([answers], [], [], scaled(ANSWER_SECONDS))[0] and answers.read(1)):
             said = self._log.read_text(errors="replace")[-2000:]
             raise WineError(f"the launcher does not answer under this Wine. {said}")
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mountproof.backends.wine.session import SHIM_FAILURE, Session
-from mountproof.driver import DriverError
+from mountproof.driver import DriverError, scaled
 
 # An exit passes through Wine's server and the launcher, which a loaded machine delays.
 EXIT_SECONDS = 45
@@ -39,7 +39,7 @@ class Node:
         """The next line's first word and its rest, or None if the node has ended."""
         line = self._answers.readline(MAX_LINE_BYTES).decode("utf-8-sig", errors="replace")
         if not line:
-            if self._process.wait(EXIT_SECONDS) == SHIM_FAILURE:
+            if self._process.wait(scaled(EXIT_SECONDS)) == SHIM_FAILURE:
                 raise DriverError(f"the node cannot run with the shim: {self.log()}")
             return None
         word, _, rest = line.strip().partition(" ")
@@ -60,7 +60,7 @@ class Node:
     def stop(self) -> None:
         self._requests.close()
         try:
-            self._process.wait(EXIT_SECONDS)
+            self._process.wait(scaled(EXIT_SECONDS))
         except subprocess.TimeoutExpired:
             raise DriverError("the node did not exit when its input closed") from None
         finally:

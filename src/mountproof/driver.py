@@ -35,6 +35,11 @@ class Driver:
         return None
 
 
+def scaled(seconds: float) -> float:
+    """A deadline of the driver's own, stretched by the run's `timeout_scale`; never shortened."""
+    return seconds * max(float(os.environ.get("MOUNTPROOF_TIMEOUT_SCALE", 1)), 1)
+
+
 def serve(driver: Driver) -> None:
     """Answer calls until standard input closes."""
     requests = os.fdopen(os.dup(0), "rb")

@@ -12,12 +12,13 @@ from mountproof.world_client import RemoteWorld
 
 
 def driver_program(
-    backend: Backend, world: RemoteWorld, stage: Stage, image: str | None
+    backend: Backend, world: RemoteWorld, stage: Stage, image: str | None, timeout_scale: float
 ) -> Program:
     """For one scenario."""
     (world.workspace / "home").mkdir(exist_ok=True)
     program = _program(backend, stage, image, world.workspace, home=world.workspace / "home")
-    return replace(program, environment=with_search_paths(program.environment, world.environment))
+    variables = {**world.environment, "MOUNTPROOF_TIMEOUT_SCALE": f"{timeout_scale:g}"}
+    return replace(program, environment=with_search_paths(program.environment, variables))
 
 
 def fork_server(backend: Backend, stage: Stage, image: str | None) -> ForkServer:

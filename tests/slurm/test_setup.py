@@ -4,12 +4,13 @@ import os
 import socket
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from mountproof.backends.slurm import configuration, network
+from mountproof.backends.slurm import cluster, configuration, network
 from mountproof.backends.slurm.accounts import STOCK_ACCOUNTS, assign_accounts
 from mountproof.backends.slurm.installation import PROGRAMS, Installation
 from mountproof.backends.slurm.options import read_options
@@ -129,3 +130,28 @@ def test_two_users_are_two_accounts_and_neither_is_root(monkeypatch, names):
     monkeypatch.setattr(os, "geteuid", lambda: 0)
     with pytest.raises(DriverError, match="two different accounts"):
         assign_accounts(["alice", "bob"], names, must_be_ordinary=False)
+
+
+@pytest.mark.parametrize(("scale", "factor"), [("0.25", 1), ("1", 1), ("2.5", 2.5)])
+def test_timeout_scale_stretches_slurms_own_deadlines(
+    tmp_path, shared_network, monkeypatch, scale, factor
+):
+    monkeypatch.setenv("MOUNTPROOF_TIMEOUT_SCALE", scale)
+    slurm = Installation(lay_out(tmp_path))
+    conf = configuration.slurm_conf(slurm, "name", tmp_path, shared_network)
+    assert f'MessageTimeout="{60 * factor:g}"' in conf
+    assert f'cred_expire={10 * factor:g}"' in conf
+
+
+@pytest.mark.parametrize(("scale", "is_up"), [("1", False), ("2", True)])
+def test_timeout_scale_gives_a_slow_cluster_time_to_start(
+    tmp_path, shared_network, monkeypatch, scale, is_up
+):
+    now = [0]
+    clock = SimpleNamespace(monotonic=lambda: now[0], sleep=lambda _: now.insert(0, now[0] + 1))
+    monkeypatch.setattr(cluster, "time", clock)
+    monkeypatch.setenv("MOUNTPROOF_TIMEOUT_SCALE", scale)
+    slow = cluster.Cluster(Installation(lay_out(tmp_path)), tmp_path, shared_network)
+    with nullcontext() if is_up else pytest.raises(cluster.ClusterDown, match="timeout_scale"):
+        slow._wait_until(lambda: now[0] >= 150, "the node did not register")
+    assert (now[0] >= 150) == is_up

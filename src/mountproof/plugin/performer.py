@@ -125,7 +125,8 @@ class Performer:
 
     def _launch_driver(self, backend: Backend, world: RemoteWorld) -> DriverClient:
         stage = self._setting.stage
-        program = driver_program(backend, world, stage, self._setting.images.get(backend.name))
+        image = self._setting.images.get(backend.name)
+        program = driver_program(backend, world, stage, image, self._plan.timeout_scale(backend))
         if backend.file.preload:
             return DriverClient(partial(self._forking_keeper(backend).start, program.environment))
         return DriverClient(lambda streams: stage.start(program, streams, self._keeper))

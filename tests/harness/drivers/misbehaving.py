@@ -7,11 +7,12 @@ import threading
 from pathlib import Path
 
 from mountproof.backends.reference_winvolume.driver import ReferenceDriver
-from mountproof.driver import DriverError, serve
+from mountproof.driver import DriverError, scaled, serve
 
 REPLIES = os.dup(1)
 HOSTILE = (
     '<script>alert(1)</script> ]]> & "\x1b[31m\x00\x07\u202e\n::error::x\n| `[a](b)` @team \udcff'
+    " ##[error]x ##vso[task.complete]x ##teamcity[buildProblem] section_start:1:x"
 )
 
 
@@ -61,6 +62,7 @@ ACTS = {
     "hostile": be_hostile,
     "hostile-error": lambda options: refuse(HOSTILE),
     "leak": leak,
+    "tell-scale": lambda options: refuse(f"10 s are {scaled(10):g} s"),
     "chatty": lambda options: print("first\n" + "chatter\n" * 500_000 + "last"),
 }
 
