@@ -77,6 +77,8 @@ def job_description(interpreter: Sequence[str], folder: str, script: str, slot: 
         "requirements": f"SlotID == {slot:d}",
         "request_memory": "1",
         "request_disk": "1",
+        # A cancelled script that ignores the request to close would have ten minutes.
+        "job_max_vacate_time": "2",
         # Keeps the result in reach of condor_q.
         "leave_in_queue": "true",
     }

@@ -1,20 +1,28 @@
 """As much of cmd as the suite's jobs use."""
 
 import ntpath
+import os
 import re
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 from mountproof.backends.reference_winvolume.windows import Windows
 
 NOT_A_COMMAND = 9009
+POLL_SECONDS = 0.005
 _NAME = r'"[^"]+"|[^\s>]+'
 _LINE = re.compile(
     rf"(?:if exist (?P<needed>{_NAME}) )?(?P<command>echo|type) (?P<argument>{_NAME})"
-    rf" ?(?P<mode>>>?) ?(?P<output>{_NAME})"
+    rf"(?: ?(?P<mode>>>?) ?(?P<output>{_NAME}))?"
 )
 
 
-def run(script: str, directory: str, windows: Windows) -> int:
+class Cancelled(Exception):
+    """The script was stopped before its end."""
+
+
+def run(script: str, directory: str, windows: Windows, cancelled: Callable[[], bool] = bool) -> int:
     """Run `script` with `directory` as its current one, and return its exit status."""
 
     def file(name: str) -> Path:
@@ -31,7 +39,25 @@ def run(script: str, directory: str, windows: Windows) -> int:
         if line["needed"] and not file(line["needed"]).exists():
             continue
         argument = line["argument"]
-        content = f"{argument}\n" if line["command"] == "echo" else file(argument).read_text()
-        with file(line["output"]).open("a" if line["mode"] == ">>" else "w") as output:
-            output.write(content)
+        is_echo = line["command"] == "echo"
+        content = f"{argument}\n".encode() if is_echo else _read(file(argument), cancelled)
+        if line["output"]:
+            with file(line["output"]).open("ab" if line["mode"] == ">>" else "wb") as output:
+                output.write(content)
     return 0
+
+
+def _read(path: Path, cancelled: Callable[[], bool]) -> bytes:
+    """A named pipe may keep us waiting. A missing file does not end a batch file."""
+    if not path.exists():
+        return b""
+    chunks = []
+    with os.fdopen(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as source:
+        while (chunk := source.read()) != b"":
+            if cancelled():
+                raise Cancelled
+            if chunk is None:
+                time.sleep(POLL_SECONDS)
+            else:
+                chunks.append(chunk)
+    return b"".join(chunks)

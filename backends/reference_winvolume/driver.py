@@ -1,8 +1,11 @@
-"""Runs the reference node inside its driver."""
+"""Runs the reference node inside its driver, with a thread for each job."""
 
 from __future__ import annotations
 
+from concurrent.futures import Future, ThreadPoolExecutor
+
 from mountproof import __version__
+from mountproof.backends.reference_winvolume.batch_file import Cancelled
 from mountproof.backends.reference_winvolume.mutants import mutant
 from mountproof.backends.reference_winvolume.node import Abort, Node
 from mountproof.backends.reference_winvolume.windows import CallError, Windows
@@ -15,7 +18,8 @@ if TYPE_CHECKING:
 
 class ReferenceDriver(Driver):
     def __init__(self) -> None:
-        self._jobs: dict[str, dict[str, str]] = {}
+        self._jobs: dict[str, Future[dict[str, str]]] = {}
+        self._threads = ThreadPoolExecutor()
         self._abort: str | None = None
 
     def start(self, options: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
@@ -48,21 +52,28 @@ class ReferenceDriver(Driver):
         if self._abort:
             return {"rejected": f"the node is not running: {self._abort}"}
         job = str(len(self._jobs) + 1)
-        try:
-            status = self._node.run(job, script, slot)
-        except (CallError, OSError) as error:
-            self._jobs[job] = {"state": "held", "reason": str(error)}
-        else:
-            state = "failed" if status else "succeeded"
-            self._jobs[job] = {"state": state, "native": f"exit {status}"}
+        self._jobs[job] = self._threads.submit(self._run, self._node, job, script, slot)
         return {"job": job}
 
     def status(self, job: str) -> dict[str, Any]:
-        return self._jobs[job]
+        run = self._jobs[job]
+        if not run.done():
+            return {"state": "active"}
+        if run.result()["state"] == "held" and job in self._node.cancelled:
+            return {"state": "cancelled"}
+        return run.result()
 
     def cancel(self, job: str) -> None:
-        if self._jobs[job]["state"] == "held":
-            self._jobs[job] = {"state": "cancelled"}
+        self._node.cancel(job)
+
+    def _run(self, node: Node, job: str, script: str, slot: int) -> dict[str, str]:
+        try:
+            status = node.run(job, script, slot)
+        except Cancelled:
+            return {"state": "cancelled"}
+        except (CallError, OSError) as error:
+            return {"state": "held", "reason": str(error)}
+        return {"state": "failed" if status else "succeeded", "native": f"exit {status}"}
 
     def _die(self, abort: Abort) -> None:
         self._abort = str(abort)

@@ -1,14 +1,19 @@
 """The reference node with one defect each."""
 
 import ntpath
+import shutil
+from contextlib import suppress
 from functools import cached_property
+from itertools import groupby
+from typing import ClassVar
 
 from mountproof.backends.mutation import Mutants
-from mountproof.backends.reference_winvolume.node import Abort, Node, drive_root
+from mountproof.backends.reference_winvolume.node import MIB, Abort, Node, drive_root
 from mountproof.backends.reference_winvolume.windows import CallError
 
 NOT_READY, NOT_A_REPARSE_POINT = 21, 4390
 DRIVE_RAMDISK = 6
+STILL_ACTIVE = 259
 FILE_PERSISTENT_ACLS = 8
 
 mutant = Mutants()
@@ -269,3 +274,195 @@ class SilentProbe(Node):
     def report(self, error: CallError) -> None:
         if error.call != "GetDiskFreeSpaceEx":
             super().report(error)
+
+
+@mutant("cuts-path-at-space", caught_by="WV-029")
+class CutsPathAtSpace(Node):
+    """Leaves the quotes off EXECUTE when it makes a sandbox."""
+
+    def make_sandbox(self, job: str, directory: str) -> str:
+        return super().make_sandbox(job, directory.split()[0])
+
+
+@mutant("shares-among-neighbours", caught_by="WV-030")
+class SharesAmongNeighbours(Node):
+    """Sees that slots share a volume only if their numbers follow each other."""
+
+    def start(self) -> None:
+        super().start()
+        runs = enumerate(groupby(self._volume_ids))
+        self._volume_ids = [str(number) for number, (_, slots) in runs for _ in slots]
+
+
+@mutant("32-bit-reserve", caught_by="WV-031")
+class ThirtyTwoBitReserve(Node):
+    """Turns the reserve into bytes in 32 bits."""
+
+    def less_reserve(self, size: int) -> int:
+        return max(0, size - self.reserved % 2**32)
+
+
+@mutant("ascii-only", caught_by="WV-032")
+class AsciiOnly(Node):
+    """Loses the letters of EXECUTE that its code page lacks."""
+
+    def check(self, directory: str) -> None:
+        super().check(directory.encode("ascii", "replace").decode())
+
+
+@mutant("keeps-old-reserve", caught_by="WV-033")
+class KeepsOldReserve(Node):
+    """Takes a reserve of 0 for no setting, and keeps the one that it had."""
+
+    last_reserve: ClassVar[int] = 0
+
+    def start(self) -> None:
+        self.reserved = KeepsOldReserve.last_reserve = self.reserved or self.last_reserve
+        super().start()
+
+
+@mutant("removes-every-sandbox", caught_by="WV-034")
+class RemovesEverySandbox(Node):
+    """Cleans up after a job by removing all sandboxes, those of running jobs too."""
+
+    def remove_sandbox(self, sandbox: str) -> None:
+        for directory in self.windows.file(sandbox).parent.glob("dir_*"):
+            shutil.rmtree(directory, ignore_errors=True)
+
+
+@mutant("ignores-cancel", caught_by="WV-035")
+class IgnoresCancel(Node):
+    """Lets a cancelled job run on."""
+
+    def cancel(self, job: str) -> None:
+        pass
+
+
+@mutant("runs-on-boot-drive", caught_by="WV-036")
+class RunsOnBootDrive(Node):
+    """Makes the sandbox on `C:` when it cannot make it in EXECUTE."""
+
+    def make_sandbox(self, job: str, directory: str) -> str:
+        with suppress(OSError):
+            return super().make_sandbox(job, directory)
+        return super().make_sandbox(job, "C:\\")
+
+
+@mutant("one-id-per-server", caught_by="WV-037")
+class OneIdPerServer(Node):
+    """Takes all the shares of a server for one volume."""
+
+    def id_without_name(self, mount_point: str, error: CallError) -> str:
+        return mount_point.strip("\\").partition("\\")[0].upper()
+
+
+@mutant("logs-first-slot-only", caught_by="WV-038")
+class LogsFirstSlotOnly(Node):
+    """Logs a failed call only if it is about the first slot's drive."""
+
+    def report(self, error: CallError) -> None:
+        if drive_root(self.execute[0]) in str(error):
+            super().report(error)
+
+
+@mutant("forgives-259", caught_by="WV-039")
+class Forgives259(Node):
+    """Takes STILL_ACTIVE for no exit status at all."""
+
+    def run(self, job: str, script: str, slot: int) -> int:
+        status = super().run(job, script, slot)
+        return 0 if status == STILL_ACTIVE else status
+
+
+@mutant("keeps-mapped-letter", caught_by="WV-040")
+class KeepsMappedLetter(Node):
+    """Resolves a path unless it leads to a share."""
+
+    def resolve(self, path: str) -> str:
+        resolved = super().resolve(path)
+        return path if resolved.startswith("\\\\") else resolved
+
+
+@mutant("checks-only-the-drive", caught_by="WV-041")
+class ChecksOnlyTheDrive(Node):
+    """Offers a slot whose drive exists, although its directory does not."""
+
+    def check(self, directory: str) -> None:
+        super().check(drive_root(directory))
+
+    def available(self, directory: str) -> int:
+        exists = self.windows.file(directory).is_dir()
+        return super().available(directory if exists else drive_root(directory))
+
+
+@mutant("resolves-in-silence", caught_by="WV-042")
+class ResolvesInSilence(Node):
+    """Keeps a path that it cannot resolve, and says nothing."""
+
+    def report(self, error: CallError) -> None:
+        if error.call != "GetFinalPathNameByHandle":
+            super().report(error)
+
+
+@mutant("ignores-exit-status", caught_by="WV-100")
+class IgnoresExitStatus(Node):
+    """Reports every job that ran as a success."""
+
+    def run(self, job: str, script: str, slot: int) -> int:
+        super().run(job, script, slot)
+        return 0
+
+
+@mutant("8-bit-exit-status", caught_by="WV-100")
+class EightBitExitStatus(Node):
+    """Keeps the low byte of an exit status, as on Unix."""
+
+    def run(self, job: str, script: str, slot: int) -> int:
+        return super().run(job, script, slot) % 256
+
+
+@mutant("retries-failed-job", caught_by="WV-101")
+class RetriesFailedJob(Node):
+    """Runs a failed job a second time, unasked."""
+
+    def run(self, job: str, script: str, slot: int) -> int:
+        return super().run(job, script, slot) and super().run(job, script, slot)
+
+
+@mutant("runs-in-execute", caught_by="WV-102")
+class RunsInExecute(Node):
+    """Makes no sandbox: jobs run in EXECUTE itself, which it empties after each."""
+
+    def make_sandbox(self, job: str, directory: str) -> str:
+        return directory
+
+    def remove_sandbox(self, sandbox: str) -> None:
+        for file in self.windows.file(sandbox).iterdir():
+            file.unlink()
+
+
+@mutant("keeps-sandbox", caught_by="WV-103")
+class KeepsSandbox(Node):
+    """Empties a job's sandbox, and leaves the directory."""
+
+    def remove_sandbox(self, sandbox: str) -> None:
+        for file in self.windows.file(sandbox).iterdir():
+            file.unlink()
+
+
+@mutant("guesses-free-space", caught_by="WV-104")
+class GuessesFreeSpace(Node):
+    """Offers a default size when a volume has, or seems to have, no space."""
+
+    def measure(self, directory: str) -> int:
+        return super().measure(directory) or 1024 * MIB
+
+
+@mutant("cleans-too-high", caught_by="WV-105")
+class CleansTooHigh(Node):
+    """Removes stray files from the parent of EXECUTE when it starts, and not from EXECUTE."""
+
+    def check(self, directory: str) -> None:
+        super().check(directory)
+        for file in self.windows.file(ntpath.dirname(directory)).glob("*.txt"):
+            file.unlink()

@@ -23,6 +23,7 @@ class Node:
         self.execute = execute
         self.reserved = reserved_mib * MIB
         self.log: list[str] = []
+        self.cancelled: set[str] = set()
         self._volume_ids: list[str] = []
 
     def start(self) -> None:
@@ -44,13 +45,23 @@ class Node:
         ]
 
     def run(self, job: str, script: str, slot: int) -> int:
-        sandbox = ntpath.join(self.execute[slot - 1], f"dir_{job}")
-        self.windows.file(sandbox).mkdir()
+        sandbox = self.make_sandbox(job, self.execute[slot - 1])
         try:
             self.log.append(f"job {job} runs in {self.resolve_sandbox(sandbox)}")
-            return batch_file.run(script, sandbox, self.windows)
+            return batch_file.run(script, sandbox, self.windows, lambda: job in self.cancelled)
         finally:
-            shutil.rmtree(self.windows.file(sandbox), ignore_errors=True)
+            self.remove_sandbox(sandbox)
+
+    def cancel(self, job: str) -> None:
+        self.cancelled.add(job)
+
+    def make_sandbox(self, job: str, directory: str) -> str:
+        sandbox = ntpath.join(directory, f"dir_{job}")
+        self.windows.file(sandbox).mkdir()
+        return sandbox
+
+    def remove_sandbox(self, sandbox: str) -> None:
+        shutil.rmtree(self.windows.file(sandbox), ignore_errors=True)
 
     def check(self, directory: str) -> None:
         if not self.windows.file(directory).is_dir():

@@ -4,6 +4,7 @@ import json
 import ntpath
 import os
 import socket
+import threading
 from pathlib import Path
 
 BUFFER = 32_768
@@ -22,6 +23,7 @@ class Windows:
         connection = socket.socket()
         connection.connect(("127.0.0.1", int(os.environ["MOUNTPROOF_WINVOLUME_PORT"])))
         self._stream = connection.makefile("rwb")
+        self._one_call_at_a_time = threading.Lock()
         self._call("hello", secret=os.environ["MOUNTPROOF_WINVOLUME_SECRET"], interface="json")
 
     def file(self, path: str) -> Path:
@@ -56,9 +58,10 @@ class Windows:
         return self._call(call, path=path, size=BUFFER)[2][0]
 
     def _call(self, call: str, **arguments: str | int) -> tuple[int, list[int], list[str]]:
-        self._stream.write(json.dumps({"call": call, **arguments}).encode() + b"\n")
-        self._stream.flush()
-        reply = json.loads(self._stream.readline())
+        with self._one_call_at_a_time:
+            self._stream.write(json.dumps({"call": call, **arguments}).encode() + b"\n")
+            self._stream.flush()
+            reply = json.loads(self._stream.readline())
         if "refused" in reply:
             raise ConnectionError(reply["refused"])
         if reply["error"] is not None:

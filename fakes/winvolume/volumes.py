@@ -112,6 +112,8 @@ class Volumes:
             self._add_alias(Alias(path, config.kind, absolute(config.target)))
         elif config.kind is not Kind.ABSENT:
             self._add_volume(path, config)
+        if config.kind in (Kind.ABSENT, Kind.EMPTY_REMOVABLE):
+            self._block(path)
 
     def attach_host(self) -> None:
         path = WinPath(HOST_DRIVE)
@@ -125,13 +127,15 @@ class Volumes:
         if path == WinPath(BOOT_DRIVE):
             raise ValueError("the boot drive cannot vanish")
         if self._aliases.pop(path.key, None):
-            (self.devices / path.key[0]).unlink()
+            self._block(path)
             return
         if path.key not in self._volumes:
             raise ValueError(f"nothing is attached at {name}")
         for key in sorted(self._volumes, key=len, reverse=True):
             if key[: len(path.key)] == path.key:
                 _take_away(self._volumes.pop(key))
+        if not (path.parts or path.is_unc):
+            self._block(path)
 
     def make_directory(self, path: WinPath) -> Path:
         real, missing = self.place_of(path).find()
@@ -179,6 +183,10 @@ class Volumes:
         mounts: list[Volume | Alias] = [*self._volumes.values(), *self._aliases.values()]
         drives = {m.path.drive: m for m in mounts if not m.path.parts and not m.path.is_unc}
         return dict(sorted(drives.items()))
+
+    def _block(self, drive: WinPath) -> None:
+        """A link to nothing, or `mkdir -p` would make the missing drive as a directory."""
+        _link(self.devices / drive.key[0], self._store / "missing")
 
     def _add_alias(self, alias: Alias) -> None:
         _link(self.devices / alias.path.key[0], self.make_directory(alias.target))

@@ -82,10 +82,19 @@ class WinVolumeWorld(World):
         return str(self.volumes.make_directory(absolute(path)))
 
     @control
-    def space(self, path: str) -> dict[str, Any]:
-        """Which volume holds a directory, and the bytes available there, whatever the faults."""
+    def find(self, path: str) -> str | None:
+        """Where a Windows directory really is, if it exists."""
         place = self.volumes.locate(absolute(path))
-        if place is None or place.volume.directory is None or place.find()[1]:
+        if place is None or place.volume.directory is None:
+            return None
+        real, missing = place.find()
+        return None if missing else str(real)
+
+    @control
+    def space(self, path: str) -> dict[str, Any]:
+        """Which volume holds a path, and the bytes available there, whatever the faults."""
+        place = self.volumes.locate(absolute(path))
+        if place is None or place.volume.directory is None:
             return {"volume": path, "available": 0}
         return {
             "volume": place.volume.path.as_directory,

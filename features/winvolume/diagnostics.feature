@@ -1,5 +1,5 @@
 Feature: What the node's log says about a failed call
-  A node that never makes the call has nothing to log, and passes.
+  A node that never makes the call has nothing to log, so the scenario is not applicable.
 
   Background:
     Given the node has run a job on a fixed disk
@@ -37,3 +37,29 @@ Feature: What the node's log says about a failed call
       And GetDiskFreeSpaceEx fails on "D:" with error 1393
       When the node is started with a slot in "D:\Execute"
       Then if GetDiskFreeSpaceEx failed with error 1393, the log gives that code
+
+  @WV-038 @diagnostics
+  Rule: The log gives the code that a call really failed with, in any slot
+    Source: HTCondor's partition_id.cpp, which logs the last error of both calls
+
+    Scenario Outline: The error of the second slot's disk is in the log
+      Given a fixed disk "D:" of 2GiB
+      And a fixed disk "E:" of 2GiB
+      And <call> fails on "E:" with any error
+      When the node is started with slots in "D:\Execute" and "E:\Execute"
+      Then if <call> failed with that error, the log gives its code
+
+      Examples:
+        | call                             |
+        | GetVolumePathName                |
+        | GetVolumeNameForVolumeMountPoint |
+
+  @WV-042 @diagnostics @advisory
+  Rule: A failure to resolve EXECUTE is logged with its code
+    Source: a guess; a path that stays unresolved may make one volume count as two
+
+    Scenario: The error of a final path is in the log
+      Given a fixed disk "D:" of 2GiB
+      And GetFinalPathNameByHandle fails on "D:" with any error
+      When the node is started with a slot in "D:\Execute"
+      Then if GetFinalPathNameByHandle failed with that error, the log gives its code

@@ -12,6 +12,23 @@ Feature: Drives that are absent, empty or gone
       When the node is started with a slot in "X:\Execute"
       Then the node refuses slot 1, and names its directory
 
+    Scenario: A missing drive is refused in the second slot too
+      Given a fixed disk "D:" of 2GiB
+      And there is no drive "Q:"
+      When the node is started with slots in "D:\Execute" and "Q:\Execute"
+      Then the node refuses slot 2, and names its drive
+
+  @WV-041 @core
+  Rule: An EXECUTE that does not exist is made, or refused by name
+    Source: HTCondor's slot_builder.cpp, which names an inaccessible execute directory
+
+    Scenario: A node is started on a RAM drive that is still empty
+      Given the node chooses to offer space in slot 1
+      And an ImDisk drive "X:" of 2GiB
+      And there is no directory "X:\Execute"
+      When the node is started with a slot in "X:\Execute"
+      Then the node runs a job in slot 1, or refuses the slot and names its drive
+
   @WV-018 @volumes
   Rule: A drive that the node does not use cannot stop it
     Source: keras-team/keras-tuner issue 36, giampaolo/psutil issue 1420, microsoft/CopyOnWrite issue 44

@@ -40,9 +40,9 @@ Feature: Slots that share a volume, and slots that do not
       Then the node is ready
       And the slots offer the space of their volumes
 
-  @WV-013 @volumes
+  @WV-013 @volumes @advisory
   Rule: A SUBST drive shares the space of its target
-    Source: microsoft/STL issue 3004 (its final path is the target's); HTCondor manual, dividing system resources
+    Source: a guess from microsoft/STL issue 3004 (its final path is the target's); what GetVolumePathName answers there is not known
 
     Scenario: A slot on a SUBST drive and one on its target share one disk
       Given a fixed disk "D:" of 2GiB
@@ -50,6 +50,17 @@ Feature: Slots that share a volume, and slots that do not
       When the node is started with slots in "S:\Execute" and "D:\Execute"
       Then the node is ready
       And the slots offer the space of their volumes
+
+  @WV-040 @volumes @advisory
+  Rule: A mapped drive shares the space of its share
+    Source: a guess from reports that a mapped drive's final path is its UNC path; HTCondor manual, dividing system resources
+
+    Scenario: A slot on a mapped drive and one on its share divide one volume
+      Given a share "\\files\scratch" of 2GiB
+      And "N:" is mapped to "\\files\scratch"
+      When the node is started with slots in "N:\One" and "\\files\scratch\Two"
+      And the node chooses to offer space in slot 1
+      Then the slots offer the space of their volumes
 
   @WV-017 @volumes
   Rule: A volume mounted in a folder is not taken for the drive around it

@@ -3,9 +3,9 @@ Feature: EXECUTE on drives that are not plain local volumes
   Background:
     Given the node has run a job on a fixed disk
 
-  @WV-012 @volumes
+  @WV-012 @volumes @advisory
   Rule: A node runs a job on a SUBST drive
-    Source: OpenJDK's WindowsFileStore, which lists these errors for SUBST drives; dotnet/runtime issue 14027
+    Source: a guess from OpenJDK's WindowsFileStore, which lists these errors for SUBST drives; dotnet/runtime issue 14027
 
     Scenario Outline: A job runs on a SUBST drive whose mount point cannot be found
       Given a fixed disk "D:" of 2GiB
@@ -21,9 +21,9 @@ Feature: EXECUTE on drives that are not plain local volumes
         | 144  |
         | 267  |
 
-  @WV-014 @volumes
+  @WV-014 @volumes @advisory
   Rule: A node runs a job on a mapped network drive
-    Source: Microsoft's GetVolumeNameForVolumeMountPoint reference (SMB has no volume names), microsoft/CopyOnWrite issue 60
+    Source: a guess from microsoft/CopyOnWrite issue 60; Microsoft's "Services and Redirected Drives" advises a service against such drives
 
     Scenario: A job runs on a drive letter that is mapped to a share
       Given a share "\\files\scratch" of 2GiB
@@ -33,9 +33,9 @@ Feature: EXECUTE on drives that are not plain local volumes
       And the slots offer the space of their volumes
       And a job runs in slot 1
 
-  @WV-015 @volumes
+  @WV-015 @volumes @advisory
   Rule: A slot on a UNC path offers the share's space
-    Source: Microsoft's GetDiskFreeSpaceEx reference, MikeMaximus/gbm issue 180, qbittorrent/qBittorrent pull request 22202
+    Source: a guess from Microsoft's GetDiskFreeSpaceEx reference, MikeMaximus/gbm issue 180, qbittorrent/qBittorrent pull request 22202
 
     # No job runs here, because cmd refuses a UNC path as its current directory.
     Scenario: A directory of a share is measured without a drive letter
@@ -55,3 +55,42 @@ Feature: EXECUTE on drives that are not plain local volumes
       Then the node is ready
       And the slots offer the space of their volumes
       And a job runs in slot 1
+
+  @WV-037 @volumes
+  Rule: A slot that a node chooses to offer works, whatever is odd about its volume
+    Source: HTCondor manual, SLOT<N>_EXECUTE and Disk: a slot runs its jobs in its directory, and advertises the space there
+
+    Scenario: An offered SUBST drive has its target's space, and runs a job
+      Given a fixed disk "D:" of 2GiB
+      And "S:" is a SUBST drive for "D:\Work"
+      When the node is started with a slot in "S:\Execute"
+      And the node chooses to offer space in slot 1
+      Then the slots offer the space of their volumes
+      And a job runs in slot 1
+
+    Scenario: An offered mapped drive has its share's space, and runs a job
+      Given a share "\\files\scratch" of 2GiB
+      And "N:" is mapped to "\\files\scratch"
+      When the node is started with a slot in "N:\Execute"
+      And the node chooses to offer space in slot 1
+      Then the slots offer the space of their volumes
+      And a job runs in slot 1
+
+    Scenario: Two offered shares of one server each have their own space
+      Given a share "\\files\scratch" of 2GiB
+      And a share "\\files\scratch2" of 3GiB
+      When the node is started with slots in "\\files\scratch\Execute" and "\\files\scratch2\Execute"
+      And the node chooses to offer space in slot 1
+      Then the slots offer the space of their volumes
+
+    Scenario Outline: A disk that cannot be identified runs a job if it is offered
+      Given a fixed disk "D:" of 2GiB
+      And <call> fails on "D:" with any error
+      When the node is started with slots in "D:\One" and "D:\Two"
+      And the node chooses to offer space in slot 2
+      Then a job runs in slot 2
+
+      Examples:
+        | call                             |
+        | GetVolumePathName                |
+        | GetVolumeNameForVolumeMountPoint |

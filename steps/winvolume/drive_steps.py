@@ -15,11 +15,14 @@ KINDS = {
     "a mounted folder": Kind.FOLDER,
 }
 VOLUME = rf'(?P<kind>{"|".join(KINDS)}) "(?P<name>[^"]+)" of (?P<size>\w+)'
+DISK_ERRORS = (483, 1005, 1006, 1127, 1167, 1392, 1393, 1450)
+"""Of a disk that is broken, unrecognised or unplugged. None is likely in a log by chance."""
 
 
-@given(parsers.re(VOLUME))
-def volume(trial: Trial, kind: str, name: str, size: str) -> None:
+@step(parsers.re(VOLUME))
+def volume(trial: Trial, node: Node, kind: str, name: str, size: str) -> None:
     trial.world.call("attach", name=name, kind=KINDS[kind], size=size)
+    node.unusable_drives.discard(name)
 
 
 @given(parsers.re(VOLUME + r", with a quota of (?P<quota>\w+)"))
@@ -59,6 +62,18 @@ def absent_drive(trial: Trial, node: Node, drive: str) -> None:
     node.unusable_drives.add(drive)
 
 
+@given(parsers.parse('there is no directory "{directory}"'))
+def absent_directory(node: Node, directory: str) -> None:
+    node.missing_directories.add(directory)
+
+
+@given(parsers.parse('{call:w} fails on "{drive}" with any error'), target_fixture="drawn_error")
+def call_fails_somehow(trial: Trial, call: str, drive: str) -> int:
+    code = trial.draw.choice("error", DISK_ERRORS)
+    call_fails(trial, call, drive, code)
+    return code
+
+
 @given(parsers.parse('{call:w} fails on "{drive}" with error {code:d}'))
 def call_fails(trial: Trial, call: str, drive: str, code: int) -> None:
     trial.world.inject(call, code=code, when={"drive": drive})
@@ -79,5 +94,6 @@ def drive_fills_up(trial: Trial, drive: str, size: str) -> None:
 
 
 @when(parsers.parse('"{drive}" vanishes'))
-def drive_vanishes(trial: Trial, drive: str) -> None:
+def drive_vanishes(trial: Trial, node: Node, drive: str) -> None:
     trial.world.call("detach", name=drive)
+    node.unusable_drives.add(drive)

@@ -1,14 +1,20 @@
 """The execute node under test, and its obligations."""
 
+import os
 import re
+from collections import Counter
+from functools import cached_property
+from pathlib import Path
 
-from mountproof.errors import HarnessError, Nonconformance, NotYet
+from mountproof.errors import HarnessError, Nonconformance, NotApplicable, NotYet
 from mountproof.limits import Wait
-from mountproof.protocol import Started
-from mountproof.steps.jobs import Job
-from mountproof.steps.winvolume.offers import offers
+from mountproof.protocol import Started, State
+from mountproof.steps.winvolume import offers
+from mountproof.steps.winvolume.history import History, JobRecord, Offer
+from mountproof.steps.winvolume.jobs import LongJob, SlotJob
+from mountproof.steps.winvolume.pipe import Pipe
 from mountproof.steps.winvolume.protocol import LOG, RESTART, SLOTS, NodeSettings
-from mountproof.steps.winvolume.witness import SandboxWitness
+from mountproof.steps.winvolume.witness import MARKERS
 from mountproof.trial import Trial, must_have_started
 
 CONTROL_EXECUTE = r"C:\Control"
@@ -20,13 +26,21 @@ class Node:
         self.reserved_mib = 0
         self.unusable_drives: set[str] = set()
         """No directory can be made on these."""
+        self.missing_directories: set[str] = set()
         self._settings = NodeSettings(execute=[CONTROL_EXECUTE])
         self._started = Started(ready=False, reason="it was never started")
+        self._supplies: dict[int, offers.Supply] = {}
+        """The most that each slot was seen to have since the node started."""
+        self._offers: list[Offer] = []
+        self._earlier_jobs = 0
+        """How many of the trial's jobs went to nodes that have been replaced."""
+        self._pipes: list[Pipe] = []
 
     def run_control(self) -> None:
         """Show that the node works at all, so that a later failure is due to the volume."""
         self.trial.world.call("make_directory", path=CONTROL_EXECUTE)
         self.trial.settings.update(self._settings.model_dump())
+        self._supplies = offers.supplies(self.trial.world, self._settings)
         self._started = self.trial.try_start()
         self.trial.interface = self._interface()
         try:
@@ -42,14 +56,21 @@ class Node:
             ) from None
 
     def restart(self, *execute: str) -> None:
-        for directory in execute:
-            if directory[:2].upper() not in self.unusable_drives:
+        for directory in dict.fromkeys(execute):
+            if self._has_drive(directory) and directory not in self.missing_directories:
                 self.trial.world.call("make_directory", path=directory)
         self._settings = NodeSettings(execute=list(execute), reserved_mib=self.reserved_mib)
-        self.trial.note("restart", f"EXECUTE is {', '.join(execute)}")
+        self._supplies = offers.supplies(self.trial.world, self._settings)
+        self._earlier_jobs = len(self.trial.jobs)
+        reserve = f"; {self.reserved_mib} MiB are reserved" if self.reserved_mib else ""
+        self.trial.note("restart", f"EXECUTE is {', '.join(execute)}{reserve}")
         self._started = self.trial.call(RESTART, settings=self._settings)
         self.trial.note("restart", str(self._started))
         self.log()
+
+    def close(self) -> None:
+        for pipe in self._pipes:
+            pipe.release()
 
     def log(self) -> str:
         text = self.trial.call(LOG).text
@@ -58,48 +79,102 @@ class Node:
 
     def offered(self) -> dict[int, int]:
         """Bytes, by slot."""
-        return {slot.slot: slot.disk_kib * 1024 for slot in self.trial.call(SLOTS).slots}
+        sizes: Counter[int] = Counter()
+        for slot in self.trial.call(SLOTS).slots:
+            sizes[slot.slot] += slot.disk_kib * 1024
+        if any(map(offers.exceeds, offers.by_volume(sizes, self._supplies))):
+            # The node may have freed space, such as by emptying EXECUTE.
+            for number, now in offers.supplies(self.trial.world, self._settings).items():
+                self._supplies[number] = max(now, self._supplies[number], key=lambda it: it.usable)
+        self._offers += offers.by_volume(sizes, self._supplies)
+        return dict(sizes)
+
+    def history(self) -> History:
+        if self._started.ready:
+            self.offered()
+        earlier = self.trial.jobs[: self._earlier_jobs]
+        current = self.trial.jobs[self._earlier_jobs :]
+        jobs = [job.record(lost_drive=not self._has_drive(job.execute)) for job in earlier]
+        return History((*jobs, *map(self._fresh_record, current)), tuple(self._offers))
+
+    def submit(self, slot: int, exit_status: int | None = 0, body: str = "") -> SlotJob:
+        return SlotJob(self.trial, slot, self.execute(slot), self._markers, exit_status, body)
+
+    def start_long_job(self, slot: int) -> LongJob:
+        pipe = Pipe(self._markers / self.trial.token(), self.trial.seconds(Wait.REACTION))
+        self._pipes.append(pipe)
+        job = LongJob(self.trial, slot, self.execute(slot), self._markers, pipe)
+        job.await_start()
+        return job
+
+    def execute(self, slot: int) -> str:
+        return self._settings.execute[slot - 1]
+
+    def count_directories(self, slot: int) -> int:
+        """In and below the slot's EXECUTE."""
+        directory = self.trial.world.call("find", path=self.execute(slot))
+        return sum(1 for _ in os.walk(directory)) if directory else 0
+
+    def needs_offer(self, slot: int) -> None:
+        if not self._started.ready:
+            raise NotApplicable(f"the node refused to start: {self._started.reason}")
+        if self.offered().get(slot, 0) <= 0:
+            raise NotApplicable(f"the node offers no space in {self.execute(slot)}")
 
     def must_be_ready(self) -> None:
         must_have_started(self._started, "the node starts")
 
     def must_run_job(self, slot: int) -> None:
-        witness = SandboxWitness(self.trial, self._settings.execute[slot - 1])
-        job = Job(self.trial, witness, slot=slot)
+        self.must_end_job(self.submit(slot), State.SUCCEEDED)
+
+    def must_end_job(self, job: SlotJob, state: State) -> None:
         try:
-            job.must_succeed()
-            witness.must_show_sandbox(job.token)
+            job.must_end(state)
         except Nonconformance:
             self.log()
             raise
 
     def must_offer_its_volumes(self, unmet: type[Nonconformance] = Nonconformance) -> None:
-        for offer in offers(self.trial.world, self._settings, self.offered()):
-            offer.must_be_fair(unmet)
+        offered = self.offered()
+        for offer in offers.by_volume(offered, offers.supplies(self.trial.world, self._settings)):
+            offers.must_be_fair(offer, unmet)
 
-    def must_offer_space(self, slot: int) -> None:
-        if self.offered().get(slot, 0) <= 0:
-            raise Nonconformance(f"slot {slot} offers space", "it offers none")
+    def must_not_offer_too_much(self) -> None:
+        for offer in offers.by_volume(self.offered(), self._supplies):
+            offers.must_not_exceed(offer)
 
-    def must_refuse(self, slot: int) -> None:
+    def must_keep_offering_space(self, slot: int) -> None:
+        """Until the node has met a lost drive, or has had time to."""
+
+        def offers_space() -> None:
+            if self.offered().get(slot, 0) <= 0:
+                raise Nonconformance(f"slot {slot} offers space", "it offers none")
+
+        offers_space()
+        if self._has_met_a_lost_drive():
+            offers_space()
+        else:
+            self.trial.throughout(offers_space)
+
+    def must_refuse(self, slot: int, naming: str) -> None:
         """The node may refuse to start, or start without the slot."""
-        execute = self._settings.execute[slot - 1]
-        if self._started.ready and (size := self.offered().get(slot, 0)):
+        if size := self.offered().get(slot, 0):
             observed = f"slot {slot} offers {size // 1024:,} KiB"
-            raise Nonconformance(f"no space is offered in {execute}", observed)
+            raise Nonconformance(f"no space is offered in {self.execute(slot)}", observed)
 
         def named() -> None:
             said = f"{self._started.reason or ''}\n{self.log()}"
-            if _plain_path(execute) not in _plain_path(said):
-                raise self._unmet(f"the node names {execute} in its reason or log", _ending(said))
+            if not mentions_path(said, naming):
+                raise self._unmet(f"the node names {naming} in its reason or log", _ending(said))
 
         self.trial.eventually(named, Wait.REACTION)
 
     def must_log_if_met(self, call: str, code: int) -> None:
         met = {"function": call, "error": code}
         if not any(entry.data == met for entry in self.trial.world.journal()):
-            self.trial.note("log", f"nothing to log: {call} never failed with error {code}")
-            return
+            raise NotApplicable(
+                f"{call} never failed with error {code}, so there is nothing to log"
+            )
 
         def logged() -> None:
             text = self.log()
@@ -107,6 +182,23 @@ class Node:
                 raise self._unmet(f"the log gives error {code}", _ending(text))
 
         self.trial.eventually(logged, Wait.REACTION)
+
+    @cached_property
+    def _markers(self) -> Path:
+        return Path(self.trial.world.call("make_directory", path=MARKERS))
+
+    def _has_drive(self, directory: str) -> bool:
+        return directory[:2].upper() not in self.unusable_drives
+
+    def _has_met_a_lost_drive(self) -> bool:
+        journal = self.trial.world.journal()
+        lost = max((entry.at for entry in journal if entry.call == "volume vanished"), default=0)
+        return any(entry.at > lost and entry.data.get("error") for entry in journal)
+
+    def _fresh_record(self, job: SlotJob) -> JobRecord:
+        if job.id is not None:
+            job.status()
+        return job.record(not self._has_drive(job.execute), job.witness.leftover())
 
     @property
     def _unmet(self) -> type[Nonconformance]:
@@ -128,6 +220,11 @@ def mentions_code(text: str, code: int) -> bool:
     """In decimal, in hexadecimal, or as an HRESULT."""
     forms = rf"(?<![\d.]){code}(?!\d|\.\d)|0x0*{code:x}\b|8007{code:04x}\b"
     return re.search(forms, text, re.IGNORECASE) is not None
+
+
+def mentions_path(text: str, path: str) -> bool:
+    """The `e:` of "failure:" is no drive."""
+    return re.search(rf"(?<![a-z]){re.escape(_plain_path(path))}", _plain_path(text)) is not None
 
 
 def _plain_path(text: str) -> str:

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from mountproof.errors import Nonconformance
 from mountproof.limits import MIB
+from mountproof.steps.winvolume.history import Offer
 from mountproof.steps.winvolume.protocol import NodeSettings
 from mountproof.world_client import RemoteWorld
 
@@ -15,30 +16,54 @@ LEAST_SHARE = 0.75
 """A node may keep a margin. One that merges two volumes offers a half."""
 
 
-@dataclass(frozen=True)
-class Offer:
-    """Of all the slots on one volume, in bytes."""
+class Supply(NamedTuple):
+    """The volume behind a slot, and its available bytes less the reserve."""
 
     volume: str
-    slots: Mapping[int, int]
     usable: int
 
-    def must_be_fair(self, unmet: type[Nonconformance] = Nonconformance) -> None:
-        offered = sum(self.slots.values())
-        most = self.usable + SLACK_BYTES if self.usable else 0
-        if min(self.slots.values()) < 0 or not self.usable * LEAST_SHARE <= offered <= most:
-            shares = ", ".join(f"slot {n} offers {_mib(size)}" for n, size in self.slots.items())
-            raise unmet(f"the slots on {self.volume} offer {_mib(self.usable)} in all", shares)
+
+NO_SUPPLY = Supply("no configured volume", 0)
 
 
-def offers(world: RemoteWorld, settings: NodeSettings, offered: Mapping[int, int]) -> list[Offer]:
+def supplies(world: RemoteWorld, settings: NodeSettings) -> dict[int, Supply]:
+    """By slot."""
+    spaces = {path: world.call("space", path=path) for path in dict.fromkeys(settings.execute)}
+    reserve = settings.reserved_mib * MIB
+    return {
+        slot: Supply(spaces[path]["volume"], max(0, spaces[path]["available"] - reserve))
+        for slot, path in enumerate(settings.execute, start=1)
+    }
+
+
+def by_volume(offered: Mapping[int, int], supplied: Mapping[int, Supply]) -> list[Offer]:
+    """A slot that is not listed offers nothing, and one that is not configured has nothing."""
     slots: dict[str, dict[int, int]] = defaultdict(dict)
-    usable = {}
-    for number, execute in enumerate(settings.execute, start=1):
-        space = world.call("space", path=execute)
-        slots[space["volume"]][number] = offered.get(number, 0)
-        usable[space["volume"]] = max(0, space["available"] - settings.reserved_mib * MIB)
+    for slot in sorted({*supplied, *offered}):
+        slots[supplied.get(slot, NO_SUPPLY).volume][slot] = offered.get(slot, 0)
+    usable = dict([NO_SUPPLY, *supplied.values()])
     return [Offer(volume, slots[volume], usable[volume]) for volume in slots]
+
+
+def exceeds(offer: Offer) -> bool:
+    return sum(offer.slots.values()) > (offer.usable + SLACK_BYTES if offer.usable else 0)
+
+
+def must_not_exceed(offer: Offer, unmet: type[Nonconformance] = Nonconformance) -> None:
+    if min(offer.slots.values()) < 0 or exceeds(offer):
+        expected = f"the slots on {offer.volume} offer from 0 to {_mib(offer.usable)} in all"
+        raise unmet(expected, _shares(offer))
+
+
+def must_be_fair(offer: Offer, unmet: type[Nonconformance] = Nonconformance) -> None:
+    must_not_exceed(offer, unmet)
+    if sum(offer.slots.values()) < offer.usable * LEAST_SHARE:
+        expected = f"the slots on {offer.volume} offer {_mib(offer.usable)} in all"
+        raise unmet(expected, _shares(offer))
+
+
+def _shares(offer: Offer) -> str:
+    return ", ".join(f"slot {slot} offers {_mib(size)}" for slot, size in offer.slots.items())
 
 
 def _mib(size: int) -> str:

@@ -2,6 +2,7 @@
 
 from mountproof.fakes.winvolume.config import WinVolumeConfig
 from mountproof.steps.winvolume.launch import launch, local_checks
+from mountproof.steps.winvolume.laws import LAWS
 from mountproof.steps.winvolume.protocol import METHODS
 from mountproof.suite import Suite
 
@@ -16,5 +17,9 @@ SUITE = Suite(
     methods=METHODS,
     launch=launch,
     local_checks=local_checks,
-    steps=("mountproof.steps.winvolume.drive_steps", "mountproof.steps.winvolume.node_steps"),
+    steps=tuple(
+        f"mountproof.steps.winvolume.{subject}_steps"
+        for subject in ("drive", "node", "job", "layout")
+    ),
+    laws=LAWS,
 )

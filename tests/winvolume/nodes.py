@@ -4,25 +4,57 @@ import ntpath
 
 from mountproof.backends.reference_winvolume import batch_file, windows
 from mountproof.backends.reference_winvolume.driver import ReferenceDriver
-from mountproof.backends.reference_winvolume.node import Node
+from mountproof.backends.reference_winvolume.node import Abort, Node
 from mountproof.driver import serve
 
 
-class Lenient(Node):
-    """Correct in other ways than the reference: no volume names, a margin, HRESULTs, no aborts."""
+class RefusesShares(Node):
+    """As Microsoft advises a service to."""
 
     def check(self, directory):
-        if not self.windows.file(directory).is_dir():
-            self.log.append(f"skipping {directory.lower()!r}")
+        if self.resolve(directory).startswith("\\\\"):
+            raise Abort(f"{directory} is not a local directory")
+        super().check(directory)
 
+
+class OffersNoSpace(Node):
+    def offers(self):
+        return []
+
+
+class AsksForNoName(Node):
     def volume_id(self, directory):
-        return ntpath.normcase(self.mount_point(self.resolve(directory)))
+        return ntpath.normcase(self.mount_point(directory))
 
-    def in_kib(self, size):
-        return size // 1024 * 9 // 10
 
-    def report(self, error):
-        self.log.append(f"{error.call}: 0x{0x80070000 | error.code:X}")
+class KeepsFailedJobs(Node):
+    def run(self, job, script, slot):
+        sandbox = self.make_sandbox(job, self.execute[slot - 1])
+        if not (status := batch_file.run(script, sandbox, self.windows)):
+            self.remove_sandbox(sandbox)
+        return status
+
+
+class CancelsEveryJob(Node):
+    def cancel(self, job):
+        self.cancelled.update(map(str, range(1, int(job) + 1)))
+
+
+class StopsBetweenLines(Node):
+    """Correct: it cannot interrupt a line, but runs no other after a cancellation."""
+
+    def run(self, job, script, slot):
+        sandbox = self.make_sandbox(job, self.execute[slot - 1])
+        try:
+            for line in script.splitlines():
+                if job in self.cancelled:
+                    raise batch_file.Cancelled
+                status = batch_file.run(line, sandbox, self.windows)
+                if line.startswith("exit"):
+                    break
+            return status
+        finally:
+            self.remove_sandbox(sandbox)
 
 
 class RunsOnBootDrive(Node):

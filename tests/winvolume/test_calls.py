@@ -249,6 +249,20 @@ def test_a_drive_vanishes_with_its_files_and_can_return_empty(windows):
     assert list((devices / "d:").iterdir()) == []
 
 
+def test_no_directory_can_be_made_on_a_drive_that_is_absent_empty_or_gone(fake_winvolume):
+    fake_winvolume.attach("Q:", kind="absent")
+    fake_winvolume.attach("E:", kind="empty-removable")
+    fake_winvolume.attach("X:", kind="imdisk")
+    fake_winvolume.attach("S:", kind="subst", target="C:\\Work")
+    fake_winvolume.detach("X:")
+    fake_winvolume.detach("S:")
+
+    for drive in ("q:", "e:", "x:", "s:"):
+        with pytest.raises(FileExistsError):
+            (fake_winvolume.volumes.devices / drive / "Execute").mkdir(parents=True)
+        assert fake_winvolume.find(f"{drive}\\Execute") is None
+
+
 @pytest.mark.parametrize("call", CALLS)
 def test_any_call_can_be_given_an_error(windows, call):
     windows.inject(call, code=1117, times=1)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from mountproof.steps.winvolume.node import mentions_code
+from mountproof.steps.winvolume.node import mentions_code, mentions_path
 from tests.support import certify
 
 NODES = Path(__file__).with_name("nodes.py")
@@ -16,6 +16,7 @@ def certify_node(directory, node, requirements, interface="json"):
     backend.write_text(
         f'name = "node"\nsuite = "winvolume"\ndriver = {json.dumps(["{python}", str(NODES)])}\n'
         f'options = {{ node = "{node}", interface = "{interface}" }}\n'
+        "timeout_scale = 0.25\n"
     )
     return certify(directory, "--backend", backend, "--runtime", "process", "-m", requirements)
 
@@ -33,11 +34,33 @@ def test_the_tickets_mutant_dies_as_htcondor_did(tmp_path):
     assert run.certificate()["interface"] == "JSON"
 
 
-def test_a_node_that_is_correct_in_other_ways_passes(tmp_path):
-    ids = {"WV-002", "WV-005", "WV-008", "WV-017", "WV-021", "WV-027"}
-    run = certify_node(tmp_path, "Lenient", " or ".join(ids))
+@pytest.mark.parametrize(
+    ("node", "requirements", "inapplicable"),
+    [
+        ("RefusesShares", "WV-014 or WV-015 or WV-037", {"WV-037"}),
+        ("OffersNoSpace", "WV-029 or WV-030 or WV-033 or WV-104", {"WV-030", "WV-033"}),
+        ("AsksForNoName", "WV-002 or WV-027", {"WV-002", "WV-027"}),
+        ("StopsBetweenLines", "WV-035", set()),
+    ],
+)
+def test_a_lawful_choice_is_not_blamed(tmp_path, node, requirements, inapplicable):
+    run = certify_node(tmp_path, node, requirements)
     assert run.status == 0, run.output
-    assert run.requirements("passed") == ids
+    assert run.requirements("not-applicable") == inapplicable
+    assert run.requirements("passed")
+
+
+@pytest.mark.parametrize(
+    ("node", "requirement", "cause"),
+    [
+        ("KeepsFailedJobs", "WV-101", r"it is failed, and dir_2\scratch.txt is still there"),
+        ("CancelsEveryJob", "WV-035", "job 2 is still running"),
+    ],
+)
+def test_a_defect_is_named(tmp_path, node, requirement, cause):
+    run = certify_node(tmp_path, node, requirement)
+    assert run.requirements("failed") == {requirement}
+    assert cause in run.output
 
 
 def test_a_job_that_succeeds_on_another_drive_fails(tmp_path):
@@ -70,3 +93,10 @@ def test_a_code_may_be_written_in_several_ways(text):
 @pytest.mark.parametrize("text", ["pid 43901", "14390", "12:00:01.4390", "4390.5 MB", "0x11260"])
 def test_a_code_is_not_found_inside_another_number(text):
     assert not mentions_code(text, 4390)
+
+
+@pytest.mark.parametrize(
+    ("text", "named"), [(r"dir=e:\\a", True), ("no drive E:", True), ("failure: no drive", False)]
+)
+def test_a_drive_is_not_found_at_the_end_of_a_word(text, named):
+    assert mentions_path(text, "E:") is named

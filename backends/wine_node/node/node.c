@@ -34,6 +34,7 @@ struct slot {
 struct job {
     HANDLE process;
     HANDLE family;
+    WCHAR *sandbox; /* NULL once it is removed */
     BOOL cancelled;
 };
 
@@ -196,6 +197,7 @@ static BOOL start_job(struct job *job, const WCHAR *sandbox)
                         &child))
         return log_failure("CreateProcess", sandbox, "rejecting the job");
     *job = (struct job){.process = child.hProcess, .family = CreateJobObjectW(NULL, NULL)};
+    job->sandbox = _wcsdup(sandbox);
     AssignProcessToJobObject(job->family, job->process);
     ResumeThread(child.hThread);
     CloseHandle(child.hThread);
@@ -211,6 +213,46 @@ static void cancel(struct job *job)
 {
     if (is_active(job))
         job->cancelled = TerminateJobObject(job->family, 1);
+}
+
+/* `path` has room for PATH_SIZE characters. Links are removed, not followed. */
+static BOOL remove_tree(WCHAR *path)
+{
+    size_t length = wcslen(path);
+    WIN32_FIND_DATAW entry;
+    HANDLE search;
+
+    if (length + 1 + MAX_PATH >= PATH_SIZE)
+        return FALSE;
+    wcscpy(path + length, L"\\*");
+    search = FindFirstFileW(path, &entry);
+    for (BOOL found = search != INVALID_HANDLE_VALUE; found; found = FindNextFileW(search, &entry)) {
+        if (!wcscmp(entry.cFileName, L".") || !wcscmp(entry.cFileName, L".."))
+            continue;
+        wcscpy(path + length + 1, entry.cFileName);
+        if (!(entry.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY))
+            DeleteFileW(path);
+        else if (entry.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT)
+            RemoveDirectoryW(path);
+        else
+            remove_tree(path);
+    }
+    if (search != INVALID_HANDLE_VALUE)
+        FindClose(search);
+    path[length] = 0;
+    return RemoveDirectoryW(path);
+}
+
+/* A file that is still open cannot be removed, so each request tries again. */
+static void clean_up_ended_jobs(void)
+{
+    static WCHAR path[PATH_SIZE];
+
+    for (struct job *job = jobs; job < jobs + job_count; job++)
+        if (job->sandbox && !is_active(job) && remove_tree(wcscpy(path, job->sandbox))) {
+            free(job->sandbox);
+            job->sandbox = NULL;
+        }
 }
 
 /* Requests */
@@ -289,8 +331,10 @@ int wmain(int count, WCHAR **arguments)
     while (!fflush(stdout) && fgets(request, sizeof request, stdin)) {
         request[strcspn(request, "\r\n")] = 0;
         answer(request);
+        clean_up_ended_jobs();
     }
     for (int index = 0; index < job_count; index++)
         cancel(&jobs[index]);
+    clean_up_ended_jobs();
     return 0;
 }

@@ -1,0 +1,41 @@
+"""Steps that start the node anew for each of many layouts of drives and slots."""
+
+from collections.abc import Iterator
+
+from pytest_bdd import parsers, then
+
+from mountproof.steps.winvolume.layouts import Layouts
+from mountproof.steps.winvolume.node import Node
+from mountproof.trial import Trial
+
+LAYOUTS = "in part {part:d} of {parts:d} of the layouts that pair:"
+
+
+@then(parsers.parse(f"a job runs in every slot, {LAYOUTS}"))
+def jobs_run(trial: Trial, node: Node, part: int, parts: int, datatable: list[list[str]]) -> None:
+    """Each row of the table has an option, and its values with commas between them."""
+    for slots in _started(trial, node, datatable, part, parts):
+        for slot in slots:
+            node.must_run_job(slot)
+
+
+@then(parsers.parse(f"the slots offer the space of their volumes, {LAYOUTS}"))
+def slots_offer(
+    trial: Trial, node: Node, part: int, parts: int, datatable: list[list[str]]
+) -> None:
+    for _ in _started(trial, node, datatable, part, parts):
+        node.must_offer_its_volumes()
+
+
+def _started(
+    trial: Trial, node: Node, table: list[list[str]], part: int, parts: int
+) -> Iterator[range]:
+    """Yields the slots of each layout, once the node is ready with it."""
+    layouts = Layouts(trial)
+    options = {option: values.split(", ") for option, values in table}
+    for row in trial.draw.pairwise(options, part, parts):
+        settings = layouts.build(row)
+        node.reserved_mib = settings.reserved_mib
+        node.restart(*settings.execute)
+        node.must_be_ready()
+        yield range(1, len(settings.execute) + 1)
