@@ -82,7 +82,10 @@ def cancel_long_job(long_jobs: dict[int, LongJob], slot: int) -> None:
 
 
 @then(parsers.parse("the long job in slot {slot:d} is stopped, and ends as cancelled"))
-def long_job_is_stopped(long_jobs: dict[int, LongJob], slot: int) -> None:
+def long_job_is_stopped(trial: Trial, long_jobs: dict[int, LongJob], slot: int) -> None:
+    for job in long_jobs.values():
+        # The others must outlast the time that this one has to die.
+        job.pipe.release_after(trial.seconds(Wait.POLL))
     long_jobs[slot].must_be_stopped()
 
 

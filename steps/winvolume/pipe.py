@@ -26,6 +26,8 @@ class Pipe:
         self.release_after(seconds)
 
     def release_after(self, seconds: float) -> None:
+        if self.is_released:
+            return
         if self._timer:
             self._timer.cancel()
         self._timer = threading.Timer(seconds, self.release)
