@@ -338,6 +338,15 @@ class IgnoresCancel(Node):
         pass
 
 
+@mutant("cancels-only-running-jobs", caught_by="WV-035")
+class CancelsOnlyRunningJobs(Node):
+    """Forgets the cancellation of a job that is still waiting for its slot."""
+
+    def cancel(self, job: str) -> None:
+        if any(self.windows.file(rf"{path}\dir_{job}").exists() for path in self.execute):
+            super().cancel(job)
+
+
 @mutant("runs-on-boot-drive", caught_by="WV-036")
 class RunsOnBootDrive(Node):
     """Makes the sandbox on `C:` when it cannot make it in EXECUTE."""

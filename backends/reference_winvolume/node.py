@@ -2,6 +2,7 @@
 
 import ntpath
 import shutil
+import threading
 
 from mountproof.backends.reference_winvolume import batch_file
 from mountproof.backends.reference_winvolume.windows import CallError, Windows
@@ -24,6 +25,7 @@ class Node:
         self.reserved = reserved_mib * MIB
         self.log: list[str] = []
         self.cancelled: set[str] = set()
+        self._turns = [threading.Lock() for _ in execute]
         self._volume_ids: list[str] = []
 
     def start(self) -> None:
@@ -45,12 +47,16 @@ class Node:
         ]
 
     def run(self, job: str, script: str, slot: int) -> int:
-        sandbox = self.make_sandbox(job, self.execute[slot - 1])
-        try:
-            self.log.append(f"job {job} runs in {self.resolve_sandbox(sandbox)}")
-            return batch_file.run(script, sandbox, self.windows, lambda: job in self.cancelled)
-        finally:
-            self.remove_sandbox(sandbox)
+        """A slot runs one job at a time."""
+        with self._turns[slot - 1]:
+            if job in self.cancelled:
+                raise batch_file.Cancelled
+            sandbox = self.make_sandbox(job, self.execute[slot - 1])
+            try:
+                self.log.append(f"job {job} runs in {self.resolve_sandbox(sandbox)}")
+                return batch_file.run(script, sandbox, self.windows, lambda: job in self.cancelled)
+            finally:
+                self.remove_sandbox(sandbox)
 
     def cancel(self, job: str) -> None:
         self.cancelled.add(job)

@@ -17,8 +17,8 @@ Feature: Jobs that are running, cancelled, or without a drive
       And the long job in slot 1 is still running, and succeeds when let go
 
   @WV-035 @core
-  Rule: Cancelling a running job stops it, and no other
-    Source: HTCondor manual, condor_rm: a running job is stopped and cleaned
+  Rule: Cancelling a job stops it, and no other
+    Source: HTCondor manual, condor_rm: a job is removed, and a running one is stopped and cleaned
 
     Scenario: A cancelled job frees its slot, and its neighbour goes on
       Given an ImDisk drive "X:" of 2GiB
@@ -26,9 +26,18 @@ Feature: Jobs that are running, cancelled, or without a drive
       And a long job is running in slot 1
       And a long job is running in slot 2
       And the long job in slot 2 is cancelled
-      Then the long job in slot 2 is stopped, and ends as cancelled
+      Then the cancelled job never finishes its script, and ends as cancelled
       And the long job in slot 1 is still running, and succeeds when let go
       And a job runs in slot 2
+
+    Scenario: A job that is cancelled behind another does not take its turn
+      Given a fixed disk "D:" of 2GiB
+      When the node is started with a slot in "D:\Execute"
+      And a long job is running in slot 1
+      And another long job is submitted to slot 1, and cancelled at once
+      Then the long job in slot 1 is still running, and succeeds when let go
+      And the cancelled job never finishes its script, and ends as cancelled
+      And a job runs in slot 1
 
   @WV-036 @volumes
   Rule: A job whose drive has vanished runs nowhere else, and can be cancelled

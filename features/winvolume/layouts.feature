@@ -44,6 +44,13 @@ Feature: Layouts of drives and slots
         | 2    |
         | 3    |
 
+    Scenario: Jobs that have ended give their space back
+      Given the node chooses to offer space in slot 1
+      And an ImDisk drive "X:" of 2GiB
+      When the node is started with slots in "X:\One" and "X:\Two"
+      Then jobs that are submitted together to slots 1 and 2 each end as they should
+      And the slots come to offer the space of their volumes
+
   @WV-031 @volumes
   Rule: Slots work on every kind of local volume, at every size
     Source: Microsoft's GetDiskFreeSpaceEx reference (64 bits, quotas) and GetVolumePathName reference (mounted folders); HTCondor manual, SLOT<N>_EXECUTE

@@ -47,6 +47,17 @@ Feature: Drives that are absent, empty or gone
       Then the node is ready
       And a job runs in slot 1
 
+    Scenario: A job runs beside a broken disk and a RAM drive that it does not use
+      Given a fixed disk "D:" of 2GiB
+      And an ImDisk drive "X:" of 2GiB
+      And a fixed disk "F:" of 2GiB
+      And GetDiskFreeSpaceEx fails on "F:" with any error
+      And GetVolumeInformation fails on "F:" with any error
+      And GetVolumeNameForVolumeMountPoint fails on "F:" with any error
+      When the node is started with a slot in "D:\Execute"
+      Then the node is ready
+      And a job runs in slot 1
+
   @WV-021 @volumes
   Rule: An EXECUTE on a drive that is not ready is refused, by name
     Source: giampaolo/psutil issue 1420 (error 21); HTCondor's slot_builder.cpp, which names an inaccessible execute directory
@@ -67,4 +78,15 @@ Feature: Drives that are absent, empty or gone
       Then the node is ready
       When "X:" vanishes
       Then the node still offers space in slot 2
+      And a job runs in slot 2
+
+    Scenario: A running job outlives its neighbour's RAM drive
+      Given an ImDisk drive "X:" of 2GiB
+      And a fixed disk "D:" of 3GiB
+      When the node is started with slots in "X:\Execute" and "D:\Execute"
+      And a long job is running in slot 1
+      And a long job is running in slot 2
+      And "X:" vanishes
+      And the long job in slot 1 is let go
+      Then the long job in slot 2 is still running, and succeeds when let go
       And a job runs in slot 2

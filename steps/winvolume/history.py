@@ -21,7 +21,7 @@ class Trace:
     used_before: bool
     """It found another job's file in its current directory."""
     wrote: bool
-    """It read back a file that it had written there."""
+    """It read back what it had last written to a file there."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,8 @@ class JobRecord:
     """Each that was reported, in order."""
     rejected: bool = False
     cancelled: bool = False
+    stopped: bool = False
+    """It was seen to end as cancelled while its script could not yet have finished."""
     succeeded_early: bool = False
     """It was reported to have succeeded while its script had yet to finish."""
     lost_drive: bool = False

@@ -5,7 +5,7 @@ import re
 import pytest
 from pytest_bdd import parsers, then, when
 
-from mountproof.errors import HarnessError, NotYet
+from mountproof.errors import HarnessError, NotApplicable, NotYet
 from mountproof.limits import Wait
 from mountproof.protocol import State
 from mountproof.steps.jobs import ENDED
@@ -73,20 +73,41 @@ def jobs_leave_no_directories(trial: Trial, node: Node, count: int, slot: int) -
 @when(parsers.parse("a long job is running in slot {slot:d}"))
 def start_long_job(node: Node, long_jobs: dict[int, LongJob], slot: int) -> None:
     """It waits on a named pipe. If that cannot hold it, the scenario is not applicable."""
-    long_jobs[slot] = node.start_long_job(slot)
+    long_jobs[slot] = node.submit_long_job(slot)
+    long_jobs[slot].await_start()
 
 
-@when(parsers.parse("the long job in slot {slot:d} is cancelled"))
-def cancel_long_job(long_jobs: dict[int, LongJob], slot: int) -> None:
+@when(parsers.parse("the long job in slot {slot:d} is cancelled"), target_fixture="cancelled")
+def cancel_long_job(long_jobs: dict[int, LongJob], slot: int) -> LongJob:
     long_jobs[slot].cancel()
+    return long_jobs[slot]
 
 
-@then(parsers.parse("the long job in slot {slot:d} is stopped, and ends as cancelled"))
-def long_job_is_stopped(trial: Trial, long_jobs: dict[int, LongJob], slot: int) -> None:
+@when(
+    parsers.parse("another long job is submitted to slot {slot:d}, and cancelled at once"),
+    target_fixture="cancelled",
+)
+def cancel_next_long_job(node: Node, slot: int) -> LongJob:
+    """It may be waiting or running. If the slot rejects it, the scenario is not applicable."""
+    job = node.submit_long_job(slot)
+    if job.id is None:
+        raise NotApplicable(f"a busy slot takes no job: {job.rejected}")
+    job.cancel()
+    return job
+
+
+@when(parsers.parse("the long job in slot {slot:d} is let go"))
+def release_long_job(long_jobs: dict[int, LongJob], slot: int) -> None:
+    long_jobs[slot].pipe.release()
+    long_jobs[slot].await_last_word()
+
+
+@then("the cancelled job never finishes its script, and ends as cancelled")
+def long_job_is_stopped(trial: Trial, long_jobs: dict[int, LongJob], cancelled: LongJob) -> None:
     for job in long_jobs.values():
         # The others must outlast the time that this one has to die.
         job.pipe.release_after(trial.seconds(Wait.POLL))
-    long_jobs[slot].must_be_stopped()
+    cancelled.must_be_stopped()
 
 
 @then(parsers.parse("the long job in slot {slot:d} is still running, and succeeds when let go"))
@@ -105,7 +126,8 @@ def submit_job(node: Node, slot: int) -> SlotJob:
 @then("the job does not start")
 def job_does_not_start(job: SlotJob) -> None:
     """It may be rejected, fail, be held or wait."""
-    job.must_not_start()
+    job.await_last_word()
+    job.must_not_have_run()
 
 
 @then("the job has ended, or can be cancelled")

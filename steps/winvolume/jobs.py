@@ -30,6 +30,7 @@ class SlotJob(Job):
         self.execute = execute
         self._exit_status = exit_status or 0
         self._succeeded_early = False
+        self._stopped = False
         witness = SandboxWitness(trial, execute, markers, exit_status)
         super().__init__(trial, witness, body, slot=slot)
 
@@ -55,6 +56,7 @@ class SlotJob(Job):
             states=tuple(status.state for _, status in self.statuses),
             rejected=self.id is None,
             cancelled=self.cancelled_at is not None,
+            stopped=self._stopped,
             succeeded_early=self._succeeded_early,
             lost_drive=lost_drive,
             leftover=leftover,
@@ -80,13 +82,11 @@ class SlotJob(Job):
 
         self.trial.eventually(ended, Wait.RETRY)
 
-    def must_not_start(self) -> None:
-        """Until the node has had its last word on it, or has had time for several jobs."""
+    def await_last_word(self) -> None:
+        """Until the job is no longer active, or the node has had time for several jobs."""
 
         def waits() -> None:
-            state = self.status().state
-            self.must_not_have_run()
-            if state is not State.ACTIVE:
+            if self.status().state is not State.ACTIVE:
                 raise _Settled
 
         if self.id is not None:
@@ -131,8 +131,8 @@ class LongJob(SlotJob):
             raise NotApplicable("the driver did not answer `cancel` until the job had ended")
 
         def let_go() -> None:
-            self.status()
-            if self.pipe.has_reader:
+            is_over = self.status().state in ENDED and not self.pipe.has_reader
+            if not (is_over or self.pipe.is_released):
                 raise NotYet(f"{self} is stopped", self.describe())
 
         def stays_stopped() -> None:
@@ -146,3 +146,4 @@ class LongJob(SlotJob):
         self.pipe.release()
         self.must_come_to_end(State.CANCELLED)
         stays_stopped()
+        self._stopped = True

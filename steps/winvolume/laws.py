@@ -22,7 +22,8 @@ def reported_end_is_real(history: History) -> None:
 
 
 def _what_belies(state: State, job: JobRecord) -> str | None:
-    if state is State.SUCCEEDED and job.succeeded_early:
+    # cmd gives up, with any status, when it can no longer read the batch file.
+    if state is State.SUCCEEDED and job.succeeded_early and not job.lost_drive:
         return "it succeeded before its script had finished"
     if state is State.SUCCEEDED and job.exit_status:
         return f"it succeeded, and its script exited with {job.exit_status}"
@@ -31,6 +32,8 @@ def _what_belies(state: State, job: JobRecord) -> str | None:
         return "it failed, and its script exited with 0"
     if state is State.CANCELLED and not is_disturbed:
         return "it ended as cancelled, which nobody asked for"
+    if state is State.CANCELLED and job.stopped and job.trace.finished:
+        return "it ended as cancelled, and its script then ran to its end"
     return None
 
 

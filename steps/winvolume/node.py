@@ -78,7 +78,9 @@ class Node:
         return text
 
     def offered(self) -> dict[int, int]:
-        """Bytes, by slot."""
+        """Bytes, by slot. A node that refused to start offers none."""
+        if not self._started.ready:
+            return {}
         sizes: Counter[int] = Counter()
         for slot in self.trial.call(SLOTS).slots:
             sizes[slot.slot] += slot.disk_kib * 1024
@@ -90,8 +92,7 @@ class Node:
         return dict(sizes)
 
     def history(self) -> History:
-        if self._started.ready:
-            self.offered()
+        self.offered()
         earlier = self.trial.jobs[: self._earlier_jobs]
         current = self.trial.jobs[self._earlier_jobs :]
         jobs = [job.record(lost_drive=not self._has_drive(job.execute)) for job in earlier]
@@ -100,12 +101,10 @@ class Node:
     def submit(self, slot: int, exit_status: int | None = 0, body: str = "") -> SlotJob:
         return SlotJob(self.trial, slot, self.execute(slot), self._markers, exit_status, body)
 
-    def start_long_job(self, slot: int) -> LongJob:
+    def submit_long_job(self, slot: int) -> LongJob:
         pipe = Pipe(self._markers / self.trial.token(), self.trial.seconds(Wait.REACTION))
         self._pipes.append(pipe)
-        job = LongJob(self.trial, slot, self.execute(slot), self._markers, pipe)
-        job.await_start()
-        return job
+        return LongJob(self.trial, slot, self.execute(slot), self._markers, pipe)
 
     def execute(self, slot: int) -> str:
         return self._settings.execute[slot - 1]

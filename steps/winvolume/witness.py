@@ -11,7 +11,8 @@ from mountproof.trial import Trial
 MARKERS = r"C:\markers"
 DEEPEST_SANDBOX = 3
 SCRATCH = "scratch.txt"
-USED_BEFORE, IN_EXECUTE, FINISHED, OVERRAN = "used-before", "in-execute", "finished", "overran"
+USED_BEFORE, IN_EXECUTE, REPLACED = "used-before", "in-execute", "replaced"
+FINISHED, OVERRAN = "finished", "overran"
 
 
 class _Planted:
@@ -62,6 +63,7 @@ class SandboxWitness:
             f"if exist {self._inner.name} echo {IN_EXECUTE} {to_marker}",
             *self._inner.copying(range(DEEPEST_SANDBOX + 1), to_marker),
             *self._outer.copying(range(1, DEEPEST_SANDBOX + 2), to_marker),
+            f"echo {REPLACED} > {SCRATCH}",
             f"echo {self._written} > {SCRATCH}",
             *body.splitlines(),
             f"type {SCRATCH} {to_marker}",
@@ -84,7 +86,7 @@ class SandboxWitness:
             below_execute=self._inner.content in marker or is_near,
             in_execute=IN_EXECUTE in marker,
             used_before=USED_BEFORE in marker,
-            wrote=self._written in marker,
+            wrote=self._written in marker and REPLACED not in marker,
         )
 
     @property

@@ -3,10 +3,8 @@
 import ntpath
 import threading
 import time
-from collections import defaultdict
 from contextlib import suppress
 
-from mountproof.backends.reference_winvolume import batch_file
 from mountproof.backends.reference_winvolume.driver import ReferenceDriver
 from mountproof.backends.reference_winvolume.node import Node
 from mountproof.backends.reference_winvolume.windows import Windows
@@ -22,23 +20,13 @@ def later(action, *arguments):
 
 
 class Queued(Node):
-    """A slot runs one job at a time, three levels down. Strange files in EXECUTE are removed."""
-
-    def start(self):
-        super().start()
-        self._turns = defaultdict(threading.Lock)
-
-    def run(self, job, script, slot):
-        with self._turns[slot]:
-            time.sleep(DELAY_SECONDS)
-            if job in self.cancelled:
-                raise batch_file.Cancelled
-            return super().run(job, script, slot)
+    """Jobs run three levels down. Strange files in EXECUTE are removed."""
 
     def cancel(self, job):
         later(super().cancel, job)
 
     def make_sandbox(self, job, directory):
+        time.sleep(DELAY_SECONDS)
         parent = ntpath.join(directory, "work", "jobs")
         self.windows.file(parent).mkdir(parents=True, exist_ok=True)
         return super().make_sandbox(job, parent)
