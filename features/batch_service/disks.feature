@@ -11,6 +11,7 @@ Feature: Disks
       Given the job:
         """
         instance.machineType = "n1-standard-1"
+        task.computeResource = { cpuMilli = 1000, memoryMib = 1000 }
         task.volumes = [{ deviceName = "device", mountPath = "/mnt/disks/scratch" }]
 
         [[task.runnables]]
@@ -28,6 +29,12 @@ Feature: Disks
         | instance.disks = [{ deviceName = "device", newDisk = { type = "local-ssd", sizeGb = 375 } }]  |
       Then the job before it succeeds
       And each job succeeds
+      # The disks of those jobs went with their VMs.
+      And these jobs do as they say:
+        """
+        instance.disks = [{ deviceName = "device", newDisk = { type = "pd-balanced", sizeGb = 10 } }]
+        ends = "SUCCEEDED"
+        """
 
   @GS-031 @disks
   Rule: Each volume shows the files of the image behind its device name
@@ -76,6 +83,29 @@ Feature: Disks
         """
       Then each job succeeds
 
+    Scenario: The option counts among others, and on a disk from an image
+      Given the image "tools" with a file "proof.txt"
+      Then these jobs do as they say:
+        """
+        instance.disks = [
+          { deviceName = "a-{{name}}", newDisk = { image = "{{tools}}", type = "pd-ssd" } },
+          { deviceName = "b-{{name}}", newDisk.image = "{{tools}}" },
+          { deviceName = "c-{{name}}", newDisk.sizeGb = "{{10..500}}" },
+        ]
+        task.volumes = [
+          { deviceName = "b-{{name}}", mountPath = "/mnt/disks/b/{{name}}", mountOptions = ["rw", "errors=remount-ro"] },
+          { deviceName = "a-{{name}}", mountPath = "/mnt/disks/A_1.{{name}}", mountOptions = ["noatime", "ro", "nodev"] },
+          { deviceName = "c-{{name}}", mountPath = "/mnt/disks/c", mountOptions = ["noatime"] },
+        ]
+        script = '''
+        touch /mnt/disks/b/{{name}}/new /mnt/disks/c/new || exit 41
+        cd /mnt/disks/A_1.{{name}} || exit 42
+        if test -e new || touch new; then exit 43; fi
+        test "$(cat proof.txt)" = {{tools text}} || exit 44
+        '''
+        ends = "SUCCEEDED"
+        """
+
   @GS-033 @disks
   Rule: An existing disk is mounted with its files, and is not formatted
     Source: Batch guide, "Create and run a job that uses storage volumes"; Batch API reference, AttachedDisk.existingDisk
@@ -90,3 +120,45 @@ Feature: Disks
         script = 'test "$(cat /mnt/disks/old/data/proof.txt)" = {{archive text}} || exit 41'
         """
       Then each job succeeds
+
+  @GS-034 @disks
+  Rule: A job never succeeds without an image or an existing disk that it asked for
+    Source: Batch API reference, Disk.image and AttachedDisk.existingDisk
+
+    Scenario: A missing image or disk stops the job
+      Given the image "tools" with a file "proof.txt"
+      And the disk "archive" with a file "proof.txt"
+      And the job:
+        """
+        job.allocationPolicy.location.allowedLocations = ["zones/us-central1-a"]
+        task.volumes = [{ deviceName = "data", mountPath = "/mnt/disks/data", mountOptions = ["ro"] }]
+        """
+      Then these jobs do as they say:
+        """
+        instance.disks = [{ deviceName = "data", newDisk.image = "{{tools}}" }]
+        ends = "SUCCEEDED"
+        """
+      And it is refused, or fails, with:
+        """
+        instance.disks = [{ deviceName = "data", newDisk.image = "{{tools}}-missing" }]
+        """
+      And it is refused, or fails, with:
+        """
+        instance.disks = [{ deviceName = "data", existingDisk = "{{archive}}-missing" }]
+        """
+
+  @GS-035 @disks @slow
+  Rule: Each VM has new disks of its own, and runs no more tasks at once than the job allows
+    Source: Batch API reference, InstancePolicy.disks and TaskGroup.taskCountPerNode
+
+    Scenario: Two tasks that would fit on one VM never meet on a disk
+      Then these jobs do as they say:
+        """
+        group = { taskCount = 2, taskCountPerNode = 1 }
+        instance.machineType = "c2-standard-4"
+        instance.disks = [{ deviceName = "own", newDisk.sizeGb = 10 }]
+        task.computeResource = { cpuMilli = 500, memoryMib = 16 }
+        task.volumes = [{ deviceName = "own", mountPath = "/mnt/disks/own" }]
+        script = '(set -C; echo > /mnt/disks/own/taken) || exit 41; sleep 3600'
+        stays = { RUNNING = [1, 2] }
+        """

@@ -16,10 +16,21 @@ Feature: Cancelling and deleting jobs
       Then each job is cancelled
       And none of its tasks is running
       And the job before it is running
+      # Neither a retry nor a waiting task takes the place of one that was stopped.
+      When each transport creates the job:
+        """
+        group = { taskCount = 2, parallelism = 1 }
+        task.maxRetryCount = 2
+        script = 'sleep 3600'
+        """
+      Then each job is running
+      When each transport cancels its job
+      Then each job is cancelled
+      And none of its tasks is running
 
   @GS-012 @core
   Rule: A deleted job is gone
-    Source: Batch guide, "View jobs and tasks"; Google's AIP-135
+    Source: Batch guide, "View jobs and tasks" and "Cancel jobs"; Google's AIP-135
 
     Scenario: One of two finished jobs is deleted
       When each transport creates a job with each of:
@@ -29,3 +40,8 @@ Feature: Cancelling and deleting jobs
       When each transport deletes its job
       Then each job is gone
       And the job before it succeeds
+      When each transport creates a job with each of:
+        | script = 'sleep 3600' |
+      Then each job is running
+      When each transport deletes its job
+      Then each job is gone

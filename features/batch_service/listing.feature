@@ -42,7 +42,8 @@ Feature: Listing jobs and tasks
         | script = 'true' |
       And each transport creates the job:
         """
-        job.labels.team = "sales"
+        job.labels = { team = "sales", deadline = "soon" }
+        job.allocationPolicy.labels.team = "research"
         """
       Then the job before it succeeds
       And each job succeeds
@@ -54,7 +55,17 @@ Feature: Listing jobs and tasks
         | status.state="SUCCEEDED"                            | 2, 3 |
         | labels.team="research" AND status.state="SUCCEEDED" | 2    |
         | labels.team="sales" OR status.state="FAILED"        | 1, 3 |
+        | labels.team="resear"                                |      |
+        | NOT status.state="FAILED"                           | 2, 3 |
+        | labels.deadline:*                                   | 3    |
+        | allocationPolicy.labels.team=research               | 3    |
+        | labels.deadline="research"                          |      |
+      And ListJobs filters the jobs as follows:
+        | filter                                                               | jobs |
+        | (labels.team=research AND status.state="FAILED") OR labels.deadline:* | 1, 3 |
+        | labels.team=research AND (status.state="FAILED" OR labels.deadline:*) | 1    |
       And ListTasks filters its tasks as follows:
         | filter          | tasks |
         | State=SUCCEEDED | 1     |
         | State=RUNNING   | 0     |
+        | State=FAILED    | 0     |

@@ -16,6 +16,8 @@ Feature: What CreateJob accepts
       Then each job is named by its id, for the other transport too
       And the same request is refused with ALREADY_EXISTS
       And each job succeeds
+      And the same request is refused with ALREADY_EXISTS
+      And no other region shows its job
 
   @GS-014 @core
   Rule: A repeated request id makes no second job
@@ -37,7 +39,7 @@ Feature: What CreateJob accepts
 
   @GS-015 @core
   Rule: A request outside the documented limits is refused with INVALID_ARGUMENT
-    Source: Batch API reference, CreateJobRequest, Job, TaskGroup and TaskSpec; google.rpc.Code
+    Source: Batch API reference, CreateJobRequest, Job, TaskGroup, TaskSpec and LocationPolicy; google.rpc.Code
 
     Scenario: Requests at each limit are accepted, and those past it refused
       When each transport creates a job with each of:
@@ -52,11 +54,19 @@ Feature: What CreateJob accepts
         | request.jobId = "1-{{random}}"                                               |
         | request.jobId = "a{{random}}-"                                               |
         | request.requestId = "00000000-0000-0000-0000-000000000000"                   |
+        | request.jobId = "a_{{random}}"                                               |
+        | request.jobId = "aB{{random}}"                                               |
+        | request.jobId = "-a{{random}}"                                               |
+        | request.requestId = "not-a-uuid"                                             |
         | job.priority = 100                                                           |
+        | job.priority = -1                                                            |
+        | task.maxRetryCount = -1                                                      |
         | job.taskGroups = []                                                          |
         | task.runnables = []                                                          |
         | task.maxRetryCount = 11                                                      |
         | group = { schedulingPolicy = "IN_ORDER", taskCount = 2, parallelism = 2 }    |
+      And a job with any of these is refused with INVALID_ARGUMENT:
+        | job.allocationPolicy.location.allowedLocations = ["regions/us-central1", "zones/us-west1-a"] |
 
   @GS-016 @core
   Rule: A call without valid credentials is refused with UNAUTHENTICATED
@@ -69,3 +79,22 @@ Feature: What CreateJob accepts
         """
       Then with a made-up token, each call about the job is refused with UNAUTHENTICATED
       And each job is running
+
+  @GS-022 @core
+  Rule: A call about something that does not exist, or with a malformed query, is refused
+    Source: google.rpc.Code; Google's AIP-158 and AIP-160
+
+    Scenario: Beside a job that exists, unknown names and bad queries are refused
+      When each transport creates a job with each of:
+        | request.jobId = "job-{{random}}" |
+      Then each job succeeds
+      And these calls are refused:
+        | call         | request                                        | code             |
+        | GetJob       | name = "{{job}}x"                              | NOT_FOUND        |
+        | GetJob       | name = "{{parent}}/jobs/job"                   | NOT_FOUND        |
+        | CancelJob    | name = "{{job}}x"                              | NOT_FOUND        |
+        | DeleteJob    | name = "{{job}}x"                              | NOT_FOUND        |
+        | GetTask      | name = "{{group}}/tasks/{{2..99}}"             | NOT_FOUND        |
+        | ListJobs     | parent = "{{parent}}", pageSize = -1           | INVALID_ARGUMENT |
+        | ListTasks    | parent = "{{group}}", pageSize = -1            | INVALID_ARGUMENT |
+        | ListJobs     | parent = "{{parent}}", filter = "(labels.a=b"  | INVALID_ARGUMENT |

@@ -1,4 +1,4 @@
-Feature: Tasks and their runnables
+Feature: Tasks
 
   Background:
     Given a service that runs scripts
@@ -21,6 +21,21 @@ Feature: Tasks and their runnables
         """
       Then each job succeeds
       And it has 3 tasks that succeeded, and no other
+      # Three tasks among which each index occurs have each index once.
+      And these jobs do as they say:
+        """
+        group.taskCount = 3
+        script = 'test "$BATCH_TASK_INDEX" != 0 || exit 41'
+        ends = "FAILED with 41"
+
+        group.taskCount = 3
+        script = 'test "$BATCH_TASK_INDEX" != 1 || exit 42'
+        ends = "FAILED with 42"
+
+        group.taskCount = 3
+        script = 'test "$BATCH_TASK_INDEX" != 2 || exit 43'
+        ends = "FAILED with 43"
+        """
 
   @GS-003 @core
   Rule: One failed task fails its job
@@ -35,48 +50,9 @@ Feature: Tasks and their runnables
       Then each job fails
       And one of its tasks failed with exit code 42
 
-  @GS-004 @core
-  Rule: A task ends at its first failed runnable, and reports that one's exit code
-    Source: Batch API reference, TaskExecution.exitCode and Runnable.alwaysRun
-
-    Scenario: Later runnables neither delay nor hide a failure
-      When each transport creates the job:
-        """
-        task.runnables = [
-          { script.text = 'exit $((6 * 7))' },
-          { script.text = 'sleep 3600' },
-          { script.text = 'exit 43', alwaysRun = true },
-        ]
-        """
-      Then each job fails
-      And one of its tasks failed with exit code 42
-
-  @GS-005 @core
-  Rule: Runnables run in order, and neither an ignored status nor a background one fails the task
-    Source: Batch API reference, TaskSpec.runnables
-
-    Scenario: A task goes on past a background runnable and an ignored failure
-      When each transport creates the job:
-        """
-        task.runnables = [
-          { script.text = 'sleep 3600', background = true },
-          { script.text = 'echo first > /tmp/{{random}}; exit 41', ignoreExitStatus = true },
-          { script.text = 'test "$(cat /tmp/{{random}})" = first || exit 42' },
-        ]
-        """
-      Then each job succeeds
-      When each transport creates it with:
-        """
-        task.runnables = [
-          { script.text = 'exit 41', ignoreExitStatus = true },
-          { script.text = 'exit 42' },
-        ]
-        """
-      Then each job fails
-
   @GS-006 @core
   Rule: A script gets the variables of its group, its task and its runnable, which wins
-    Source: Batch API reference, TaskSpec.environment, TaskGroup.taskEnvironments and Runnable.environment
+    Source: Batch API reference, TaskSpec.environment, Runnable.environment, TaskGroup.taskEnvironments and requireHostsFile
 
     Scenario: Variables from all three places reach two tasks
       When each transport creates the job:
@@ -95,9 +71,38 @@ Feature: Tasks and their runnables
       Then each job succeeds
       And it has 2 tasks that succeeded, and no other
 
+    Scenario: Values arrive unchanged, and nowhere but where they were set
+      Then these jobs do as they say:
+        """
+        group.taskEnvironments = [{ variables = { FIRST = "x", OWN = "task" } }, {}]
+        task.environment.variables = { ODD = " a='b' \"$HOME\" \\ é\n*", EMPTY = "", lower_9 = "x" }
+        task.runnables = [
+          { environment.variables = { OWN = "runnable", ONCE = "x" }, script.text = '''
+            test "$OWN $ONCE $lower_9" = "runnable x x" || exit 41
+            test "$ODD" = "$(printf ' a=\047b\047 "$HOME" \\ é\n*')" || exit 42
+            test "${EMPTY-unset}" = "" || exit 43''' },
+          { script.text = '''
+            test "${ONCE-unset} $lower_9" = "unset x" || exit 44
+            case "$BATCH_TASK_INDEX ${FIRST-unset} ${OWN-unset}" in
+              "0 x task" | "1 unset unset") test "$BATCH_TASK_COUNT" = 2 || exit 45 ;;
+              *) exit 46 ;;
+            esac''' },
+        ]
+        ends = "SUCCEEDED"
+
+        group.requireHostsFile = true
+        script = 'grep -q . "$BATCH_HOSTS_FILE" || exit 41'
+        ends = "SUCCEEDED"
+        """
+      And these jobs do as they say:
+        """
+        script = 'test -z "$ODD$OWN$ONCE$FIRST$lower_9" || exit 41'
+        ends = "SUCCEEDED"
+        """
+
   @GS-007 @core @slow
   Rule: No more tasks run at once than the job allows
-    Source: Batch API reference, TaskGroup.parallelism
+    Source: Batch API reference, TaskGroup.parallelism and SchedulingPolicy
 
     Scenario: Two tasks wait while the first one runs
       When each transport creates the job:
@@ -107,3 +112,42 @@ Feature: Tasks and their runnables
         """
       Then each job is running
       And one of its tasks is running, and no other starts
+
+    Scenario: A limit holds after a task has ended, and IN_ORDER starts tasks by index
+      Then these jobs do as they say:
+        """
+        group = { taskCount = "{{4..6}}", parallelism = 2 }
+        script = 'test "$BATCH_TASK_INDEX" = 0 || sleep 3600'
+        stays = { SUCCEEDED = [0, 1], RUNNING = [1, 2] }
+
+        group = { taskCount = 4, parallelism = 1, schedulingPolicy = "IN_ORDER" }
+        script = 'case $BATCH_TASK_INDEX in 0 | 1) ;; 2) sleep 3600 ;; *) exit 41 ;; esac'
+        stays = { SUCCEEDED = [2, 2], RUNNING = [1, 1] }
+        """
+
+  @GS-020 @core @slow
+  Rule: No task passes a barrier until every task has reached it
+    Source: Batch API reference, Runnable.Barrier
+
+    Scenario: Tasks pass two barriers together, and wait for one that never arrives
+      Given the job:
+        """
+        group = { taskCount = 2, parallelism = 2 }
+        """
+      Then these jobs do as they say:
+        """
+        task.runnables = [
+          { barrier = {} },
+          { barrier.name = "second" },
+          { script.text = 'test "$BATCH_TASK_INDEX" = 0 || exit 41' },
+        ]
+        ends = "FAILED with 41"
+
+        task.runnables = [
+          { barrier = {} },
+          { script.text = 'test "$BATCH_TASK_INDEX" = {{0..1}} || sleep 3600' },
+          { barrier = {} },
+          { script.text = 'exit 41' },
+        ]
+        stays = { RUNNING = [1, 2] }
+        """

@@ -77,8 +77,13 @@ class Api:
             request,
             retry=retry if _is_read(rpc) else None,
             timeout=self.trial.seconds(Wait.REPLY),
-            metadata=[("authorization", f"Bearer {self.token}")],
+            metadata=[("authorization", f"Bearer {self.token}")] if self.token else [],
         )
+
+
+def as_sent(request: Json) -> Json:
+    """The job of a CreateJobRequest, spelled as a reply would spell it."""
+    return dict(_as_json(_request("CreateJob", request)).get("job", {}))
 
 
 def _is_read(rpc: str) -> bool:

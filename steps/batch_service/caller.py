@@ -1,5 +1,6 @@
 """One user of the service. A scenario has one for each transport, and both take every step."""
 
+import re
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,6 +10,8 @@ from mountproof.errors import Nonconformance, NotYet
 from mountproof.steps.batch_service.api import Api, Json, Refusal
 from mountproof.steps.batch_service.draft import Draft
 from mountproof.steps.batch_service.job import Job
+
+Placeholders = Callable[[str], str]
 
 
 class Caller:
@@ -24,11 +27,15 @@ class Caller:
     def job(self) -> Job:
         return self.jobs[-1]
 
-    def request(self, draft: Draft) -> Json:
-        return {"parent": self.parent, **draft.request(cache(self._value_of))}
+    def placeholders(self) -> Placeholders:
+        """For one job, in which a placeholder has the same value wherever it stands."""
+        return cache(self._value_of)
 
-    def create(self, draft: Draft) -> Job:
-        self.jobs.append(Job(self.api, self.request(draft)))
+    def request(self, draft: Draft, value_of: Placeholders | None = None) -> Json:
+        return {"parent": self.parent, **draft.request(value_of or self.placeholders())}
+
+    def create(self, draft: Draft, value_of: Placeholders | None = None) -> Job:
+        self.jobs.append(Job(self.api, self.request(draft, value_of)))
         return self.job
 
     def listing(self, **query: object) -> list[Json]:
@@ -47,17 +54,16 @@ class Caller:
 
         return self.api.trial.eventually(check)
 
-    def wait_for_operation(self, operation: Json, what: str) -> None:
-        def check() -> None:
+    def wait_until_done(self, operation: Json, what: str) -> Json:
+        def check() -> Json:
             nonlocal operation
             if not operation.get("done"):
                 operation = self.api.call("GetOperation", name=operation.get("name", ""))
-            if "error" in operation:
-                raise Nonconformance(f"the operation to {what} succeeds", str(operation["error"]))
             if not operation.get("done"):
                 raise NotYet(f"the operation to {what} is done", "it is not")
+            return operation
 
-        self.api.trial.eventually(check)
+        return self.api.trial.eventually(check)
 
     @contextmanager
     def refused_with(self, code: str, what: str) -> Iterator[None]:
@@ -72,8 +78,11 @@ class Caller:
 
     def _value_of(self, placeholder: str) -> str:
         trial = self.api.trial
+        if bounds := re.fullmatch(r"(\d+)\.\.(\d+)", placeholder):
+            return str(trial.draw.integer(placeholder, int(bounds[1]), int(bounds[2])))
         drawn: dict[str, Callable[[], object]] = {
             "random": trial.token,
+            "name": lambda: trial.draw.name("name"),
             "uuid": lambda: uuid.UUID(bytes=trial.random.randbytes(16), version=4),
         }
         return str(drawn[placeholder]()) if placeholder in drawn else self.values[placeholder]

@@ -23,7 +23,9 @@ class Draft:
 
     def changed(self, text: str) -> "Draft":
         """A copy in which the fields that `text` sets are replaced."""
-        changes = tomllib.loads(text)
+        return self.with_fields(tomllib.loads(text))
+
+    def with_fields(self, changes: Json) -> "Draft":
         if script := changes.pop("script", None):
             changes.setdefault("task", {})["runnables"] = [{"script": {"text": script}}]
         return Draft(self.tables | {name: self.tables[name] | changes[name] for name in changes})
@@ -36,15 +38,15 @@ class Draft:
         if instance:
             policy = job.get("allocationPolicy", {})
             job["allocationPolicy"] = {"instances": [{"policy": instance}], **policy}
-        return {name: _fill(value, value_of) for name, value in {"job": job, **request}.items()}
+        return {name: fill(value, value_of) for name, value in {"job": job, **request}.items()}
 
 
-def _fill(value: Any, value_of: Callable[[str], str]) -> Any:
+def fill(value: Any, value_of: Callable[[str], str]) -> Any:
     """After parsing, so that what a driver returned cannot be read as TOML."""
     if isinstance(value, dict):
-        return {name: _fill(inner, value_of) for name, inner in value.items()}
+        return {name: fill(inner, value_of) for name, inner in value.items()}
     if isinstance(value, list):
-        return [_fill(inner, value_of) for inner in value]
+        return [fill(inner, value_of) for inner in value]
     if isinstance(value, str):
         return _PLACEHOLDER.sub(lambda match: value_of(match[1]), value)
     return value

@@ -2,13 +2,23 @@
 
 import json
 import re
-from datetime import datetime
+import time
+from contextlib import suppress
+from dataclasses import replace
 
 from mountproof.errors import Nonconformance, NotYet
-from mountproof.steps.batch_service.api import Api, Json, Refusal
+from mountproof.steps.batch_service.api import Api, Json, Refusal, as_sent
+from mountproof.steps.batch_service.history import JobHistory, Reading
+from mountproof.steps.batch_service.plan import Plan
+from mountproof.steps.batch_service.resources import (
+    FINAL_JOB_STATES,
+    FINAL_TASK_STATES,
+    describe_tasks,
+    events_of,
+    failed_with,
+    state_of,
+)
 
-FINAL_JOB_STATES = ("SUCCEEDED", "FAILED", "CANCELLED")
-FINAL_TASK_STATES = ("SUCCEEDED", "FAILED", "UNEXECUTED")
 _BARE_CHANGE = re.compile(r"^Job state is set from \w+ to \w+ for job \S*/jobs/[\w-]+\.\s*")
 
 
@@ -16,15 +26,21 @@ class Job:
     def __init__(self, api: Api, request: Json) -> None:
         self.api = api
         self.request = request
-        self.created = self._seen = api.call("CreateJob", **request)
+        self.plan: Plan | None = None
+        self._sent_at = time.monotonic()
+        self.created = api.call("CreateJob", **request)
         self.name: str = self.created.get("name", "")
         self.uid: str = self.created.get("uid", "")
         self.id = self.name.rpartition("/jobs/")[2]
+        self._readings = [Reading(self.created, self.age, 0)]
+        self._task_listings: list[list[Json]] = []
+        self._endings: set[str] = set()
         self._evidence = f"job-{len(api.trial.attachments) + 1}.json"
         self._attach()
         if not (self.uid and self.id and self.name.startswith("projects/")):
             expected = f"CreateJob over {api.transport} returns a job with a full name and a uid"
             raise Nonconformance(expected, f"name {self.name!r}, uid {self.uid!r}")
+        api.trial.jobs.append(self)
 
     def __str__(self) -> str:
         return f"{self.id} (over {self.api.transport})"
@@ -37,24 +53,54 @@ class Job:
             raise Nonconformance(f"{self} has a named task group", "it has none")
         return str(name)
 
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self._sent_at
+
+    @property
+    def _seen(self) -> Json:
+        return self._readings[-1].job
+
     def read(self) -> Json:
-        before, self._seen = self._seen, self.api.call("GetJob", name=self.name)
-        if state_of(before) != state_of(self._seen):
-            self.api.trial.note(
-                f"GetJob over {self.api.transport}", f"{self.id} {state_of(self._seen)}"
-            )
-        if before != self._seen:
-            self._attach()
-        return self._seen
+        asked, before = self.age, self._seen
+        job = self.api.call("GetJob", name=self.name)
+        if job == before:
+            self._readings[-1] = replace(self._readings[-1], last_asked=asked)
+            return job
+        self._readings.append(Reading(job, self.age, asked))
+        if state_of(job) != state_of(before):
+            self.api.trial.note(f"GetJob over {self.api.transport}", f"{self.id} {state_of(job)}")
+        self._attach()
+        return job
 
     def tasks(self, **query: object) -> list[Json]:
         """A service may know a job before it knows the job's tasks."""
-        try:
-            return self.api.listing("ListTasks", parent=self.group, **query)
-        except Refusal as refusal:
-            if refusal.code != "NOT_FOUND":
-                raise
-            raise NotYet(f"{self} has tasks", refusal.observed) from None
+        return self._list_tasks(self.api, **query)
+
+    def end(self, rpc: str) -> Json:
+        """Call CancelJob or DeleteJob, and return the operation."""
+        operation = self.api.call(rpc, name=self.name)
+        self._endings.add(rpc)
+        return operation
+
+    def history(self, api: Api, listed: Json | None) -> JobHistory:
+        """Asks GetJob again only if ListJobs, which has just answered, shows something new."""
+        deleted = "DeleteJob" in self._endings
+        if not deleted:
+            if listed != self._seen:
+                self.read()
+            with suppress(NotYet):
+                self._list_tasks(api)
+        return JobHistory(
+            label=str(self),
+            sent=as_sent(self.request),
+            readings=tuple(self._readings),
+            task_listings=tuple(self._task_listings),
+            listed=listed,
+            cancelled="CancelJob" in self._endings,
+            deleted=deleted,
+            plan=self.plan,
+        )
 
     def must_reach(self, wanted: str) -> None:
         def check() -> None:
@@ -65,37 +111,39 @@ class Job:
 
         self.api.trial.eventually(check)
 
+    def ended_tasks(self) -> list[Json]:
+        def check() -> list[Json]:
+            tasks = self.tasks()
+            if not tasks or any(state_of(task) not in FINAL_TASK_STATES for task in tasks):
+                raise NotYet(f"the tasks of {self} have ended", describe_tasks(tasks))
+            return tasks
+
+        return self.api.trial.eventually(check)
+
+    def must_have_one_failure(self, exit_code: int) -> None:
+        """The other tasks may end in any way, since a service may stop them."""
+        tasks = self.ended_tasks()
+        if sum(failed_with(task, exit_code) for task in tasks) != 1:
+            expected = f"one task of {self} FAILED with exit code {exit_code}"
+            raise Nonconformance(expected, describe_tasks(tasks))
+
     def account(self) -> str:
         """Its last known state, and the last event that says more than that."""
-        events = self._seen.get("status", {}).get("statusEvents", [])
-        texts = [event.get("description", "") for event in events]
+        texts = [event.get("description", "") for event in events_of(self._seen)]
         reasons = [text for text in (_BARE_CHANGE.sub("", text) for text in texts) if text]
         return ": ".join([state_of(self._seen), *reasons[-1:]])
+
+    def _list_tasks(self, api: Api, **query: object) -> list[Json]:
+        try:
+            tasks = api.listing("ListTasks", parent=self.group, **query)
+        except Refusal as refusal:
+            if refusal.code != "NOT_FOUND":
+                raise
+            raise NotYet(f"{self} has tasks", refusal.observed) from None
+        if not query and [tasks] != self._task_listings[-1:]:
+            self._task_listings.append(tasks)
+        return tasks
 
     def _attach(self) -> None:
         evidence = {"transport": self.api.transport, "request": self.request, "job": self._seen}
         self.api.trial.attach(self._evidence, json.dumps(evidence, indent=2, ensure_ascii=False))
-
-
-def state_of(job_or_task: Json) -> str:
-    return str(job_or_task.get("status", {}).get("state", "STATE_UNSPECIFIED"))
-
-
-def exit_code_of(task: Json) -> int | None:
-    """From the newest event that has one. The API does not promise an order of events."""
-    events = task.get("status", {}).get("statusEvents", [])
-    ends = sorted((event for event in events if "taskExecution" in event), key=_time_of)
-    return ends[-1]["taskExecution"].get("exitCode", 0) if ends else None
-
-
-def describe_tasks(tasks: list[Json]) -> str:
-    return ", ".join(map(_describe_task, tasks)) or "no tasks"
-
-
-def _describe_task(task: Json) -> str:
-    exit_code = exit_code_of(task)
-    return state_of(task) + ("" if exit_code is None else f" with exit code {exit_code}")
-
-
-def _time_of(event: Json) -> datetime:
-    return datetime.fromisoformat(event.get("eventTime", "1970-01-01T00:00:00Z"))

@@ -1,16 +1,20 @@
 """Steps that list jobs and tasks. They pass over jobs that the scenario did not create."""
 
 from functools import partial
+from itertools import cycle, product
 
 from pytest_bdd import parsers, then
 
 from mountproof.errors import Nonconformance, NotYet
 from mountproof.steps.batch_service.api import Json
 from mountproof.steps.batch_service.caller import Caller, Callers
-from mountproof.steps.batch_service.job import state_of
+from mountproof.steps.batch_service.resources import state_of
 from mountproof.trial import Trial
 
 Table = list[list[str]]
+
+PAGE_SIZES = (0, 1)
+"""The service's own, and one that makes an order or a filter span pages."""
 
 
 @then(parsers.parse("pages of {size:d} list each job once"))
@@ -39,8 +43,8 @@ def jobs_are_sorted(callers: Callers, datatable: Table) -> None:
     """Columns `orderBy` and `jobs`. Jobs are numbered from 1, as they were created."""
     for caller in callers:
         caller.wait_until_listed()
-        for order, numbers in datatable[1:]:
-            found = _numbers(caller, caller.listing(orderBy=order))
+        for (order, numbers), size in product(datatable[1:], PAGE_SIZES):
+            found = _numbers(caller, caller.listing(orderBy=order, pageSize=size))
             if order.startswith("create_time"):
                 found = _ties_as_in(_parse(numbers), found, caller)
             _compare(caller, f"ordered by `{order}`", _parse(numbers), found)
@@ -51,8 +55,8 @@ def jobs_are_filtered(trial: Trial, callers: Callers, datatable: Table) -> None:
     """Columns `filter` and `jobs`. Jobs are numbered from 1, as they were created."""
     for caller in callers:
         trial.eventually(partial(_listing_is_current, caller))
-        for text, numbers in datatable[1:]:
-            found = sorted(_numbers(caller, caller.listing(filter=text)))
+        for (text, numbers), size in zip(datatable[1:], cycle(PAGE_SIZES)):
+            found = sorted(_numbers(caller, caller.listing(filter=text, pageSize=size)))
             _compare(caller, f"with the filter `{text}`", _parse(numbers), found)
 
 

@@ -1,19 +1,14 @@
 """Steps that check what became of a job and its tasks."""
 
+from contextlib import suppress
 from functools import partial
 
 from pytest_bdd import parsers, then
 
 from mountproof.errors import Nonconformance, NotYet
-from mountproof.steps.batch_service.api import Json
 from mountproof.steps.batch_service.caller import Caller, Callers
-from mountproof.steps.batch_service.job import (
-    FINAL_TASK_STATES,
-    Job,
-    describe_tasks,
-    exit_code_of,
-    state_of,
-)
+from mountproof.steps.batch_service.job import Job
+from mountproof.steps.batch_service.resources import counts_of, describe_tasks, state_of
 from mountproof.trial import Trial
 
 STATES = {
@@ -46,23 +41,22 @@ def tasks_succeeded(trial: Trial, callers: Callers, count: str) -> None:
 
 
 @then(parsers.parse("one of its tasks failed with exit code {exit_code:d}"))
-def one_task_failed(trial: Trial, callers: Callers, exit_code: int) -> None:
+def one_task_failed(callers: Callers, exit_code: int) -> None:
     """Exactly one. The others may end in any way, since a service may stop them."""
     for caller in callers:
-        tasks = trial.eventually(partial(_ended_tasks, caller.job))
-        ends = [(state_of(task), exit_code_of(task)) for task in tasks]
-        if ends.count(("FAILED", exit_code)) != 1:
-            expected = f"one task of {caller.job} FAILED with exit code {exit_code}"
-            raise Nonconformance(expected, describe_tasks(tasks))
+        caller.job.must_have_one_failure(exit_code)
 
 
 @then("none of its tasks is running")
 def no_task_runs(trial: Trial, callers: Callers) -> None:
-    """By ListTasks."""
+    """By ListTasks. Nor has one succeeded, for the scripts of such jobs never end."""
 
     def check(job: Job) -> None:
-        if "RUNNING" in map(state_of, tasks := job.tasks()):
-            raise NotYet(f"no task of {job} is RUNNING", describe_tasks(tasks))
+        tasks = []
+        with suppress(NotYet):  # A job that is cancelled early may never have tasks.
+            tasks = job.tasks()
+        if {"RUNNING", "SUCCEEDED"}.intersection(map(state_of, tasks)):
+            raise NotYet(f"no task of {job} is RUNNING or SUCCEEDED", describe_tasks(tasks))
 
     for caller in callers:
         trial.eventually(partial(check, caller.job))
@@ -85,11 +79,12 @@ def one_task_runs(trial: Trial, callers: Callers) -> None:
 
 @then("each job is gone")
 def job_is_gone(trial: Trial, callers: Callers) -> None:
-    """GetJob and DeleteJob answer NOT_FOUND, and ListJobs leaves it out."""
+    """GetJob, CancelJob and DeleteJob answer NOT_FOUND, and the listings show none of it."""
     for caller in callers:
         trial.eventually(partial(_is_gone, caller))
-        with caller.refused_with("NOT_FOUND", "DeleteJob of a deleted job"):
-            caller.api.call("DeleteJob", name=caller.job.name)
+        for rpc in ("CancelJob", "DeleteJob"):
+            with caller.refused_with("NOT_FOUND", f"{rpc} of a deleted job"):
+                caller.api.call(rpc, name=caller.job.name)
 
 
 @then("each job is named by its id, for the other transport too")
@@ -106,24 +101,15 @@ def job_is_named(callers: Callers) -> None:
             raise Nonconformance(expected, f"uid {found.get('uid')}")
 
 
-def _ended_tasks(job: Job) -> list[Json]:
-    tasks = job.tasks()
-    if not tasks or any(state_of(task) not in FINAL_TASK_STATES for task in tasks):
-        raise NotYet(f"the tasks of {job} have ended", describe_tasks(tasks))
-    return tasks
-
-
 def _all_succeeded(job: Job, count: int) -> None:
     expected = f"{job} has {count} tasks, all SUCCEEDED"
-    listed = _ended_tasks(job)
+    listed = job.ended_tasks()
     names = dict.fromkeys(task.get("name", "") for task in listed)
     for tasks in (listed, [job.api.call("GetTask", name=name) for name in names]):
         if [*map(state_of, tasks)] != ["SUCCEEDED"] * count:
             unmet = NotYet if len(listed) < count else Nonconformance
             raise unmet(expected, describe_tasks(tasks))
-    groups = job.read().get("status", {}).get("taskGroups", {})
-    counts = groups.get(job.group.rpartition("/")[2], {}).get("counts", {})
-    if {state: int(n) for state, n in counts.items() if int(n)} != {"SUCCEEDED": count}:
+    if (counts := counts_of(job.read())) != {"SUCCEEDED": count}:
         raise NotYet(expected, f"its status counts {counts}")
 
 
@@ -134,3 +120,8 @@ def _is_gone(caller: Caller) -> None:
             raise NotYet(f"{job} is gone", job.account())
     if any(each.get("uid") == job.uid for each in caller.listing()):
         raise NotYet(f"ListJobs leaves out {job}", "it is listed")
+    tasks = []
+    with suppress(NotYet):
+        tasks = job.tasks()
+    if tasks:
+        raise NotYet(f"the tasks of {job} are gone", describe_tasks(tasks))

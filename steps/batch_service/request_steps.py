@@ -1,5 +1,8 @@
 """Steps that create, cancel and delete jobs, and check what the service refuses."""
 
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from pytest_bdd import given, parsers, then, when
@@ -7,12 +10,13 @@ from pytest_bdd import given, parsers, then, when
 from mountproof.errors import Nonconformance
 from mountproof.steps.batch_service.api import Refusal
 from mountproof.steps.batch_service.caller import Caller, Callers
-from mountproof.steps.batch_service.draft import Draft
-from mountproof.steps.batch_service.job import Job
+from mountproof.steps.batch_service.draft import Draft, fill
+from mountproof.steps.batch_service.protocol import LOCATION
 from mountproof.trial import Trial
 
 Table = list[list[str]]
 
+OTHER_LOCATION = "europe-west1"
 # The codes that blame the request. The others say that the service is in trouble.
 DELIBERATE = ("INVALID_ARGUMENT", "FAILED_PRECONDITION", "NOT_FOUND", "PERMISSION_DENIED")
 
@@ -52,19 +56,34 @@ def repeat_request(callers: Callers) -> None:
     """The service may ignore it by answering with the first job, or with ALREADY_EXISTS."""
     for caller in callers:
         try:
-            caller.api.call("CreateJob", **caller.job.request)
+            uid = caller.api.call("CreateJob", **caller.job.request).get("uid")
         except Refusal as refusal:
             if refusal.code != "ALREADY_EXISTS":
                 raise
+        else:
+            if uid != caller.job.uid:
+                raise Nonconformance(
+                    f"the request for {caller.job} makes no other job", f"uid {uid}"
+                )
 
 
 @when(parsers.re(r"each transport (?P<verb>cancel|delete)s its job"))
 def end_job(callers: Callers, verb: str) -> None:
     """Also waits for the long-running operation, which must end without an error."""
     rpc = f"{verb.title()}Job"
-    operations = [caller.api.call(rpc, name=caller.job.name) for caller in callers]
+    operations = [caller.job.end(rpc) for caller in callers]
     for caller, operation in zip(callers, operations, strict=True):
-        caller.wait_for_operation(operation, f"{verb} {caller.job}")
+        what = f"{verb} {caller.job}"
+        if error := caller.wait_until_done(operation, what).get("error"):
+            raise Nonconformance(f"the operation to {what} succeeds", str(error))
+
+
+@when("each transport tries to cancel its job")
+def try_to_cancel(callers: Callers) -> None:
+    """For a job that has ended, where the service may refuse the call or fail its operation."""
+    for caller in callers:
+        with _unless_refused(caller, "CancelJob"):
+            caller.wait_until_done(caller.job.end("CancelJob"), f"cancel {caller.job}")
 
 
 @then(parsers.parse("the same request is refused with {code}"))
@@ -79,43 +98,88 @@ def repeat_is_refused(callers: Callers, code: str) -> None:
 
 
 @then(parsers.parse("a job with any of these is refused with {code}:"))
-def each_is_refused(callers: Callers, code: str, datatable: Table) -> None:
-    """Each row changes the job described last, which by default runs `true`."""
+def each_is_refused(trial: Trial, callers: Callers, code: str, datatable: Table) -> None:
+    """Each row changes the job described last, which by default runs `true`. No job is made."""
     for caller in callers:
+        draft = caller.draft.with_fields({"job": {"labels": {"refused": trial.token()}}})
         for (fields,) in datatable:
             with caller.refused_with(code, f"CreateJob with `{fields}`"):
-                caller.create(caller.draft.changed(fields))
+                caller.create(draft.changed(fields))
+        _must_have_made_nothing(caller, draft)
+
+
+@then("these calls are refused:")
+def calls_are_refused(callers: Callers, datatable: Table) -> None:
+    """Columns `call`, `request` and `code`. {{parent}}, {{job}} and {{group}} are full names."""
+    for caller in callers:
+        caller.values |= {"parent": caller.parent, "job": caller.job.name}
+        caller.values |= {"group": caller.job.group}
+        for rpc, text, code in datatable[1:]:
+            fields = fill(
+                tomllib.loads(f"request = {{ {text} }}")["request"], caller.placeholders()
+            )
+            with caller.refused_with(code, f"{rpc} with `{text}`"):
+                caller.api.call(rpc, **fields)
+
+
+@then("no other region shows its job")
+def other_region_lacks_job(callers: Callers) -> None:
+    """By GetJob and ListJobs. A service that has only one region may refuse both."""
+    for caller in callers:
+        job, elsewhere = caller.job, caller.parent.replace(LOCATION, OTHER_LOCATION)
+        shown = []
+        with suppress(Refusal):
+            shown += caller.api.listing("ListJobs", parent=elsewhere)
+        with suppress(Refusal):
+            shown.append(caller.api.call("GetJob", name=f"{elsewhere}/jobs/{job.id}"))
+        if any(each.get("uid") == job.uid for each in shown):
+            raise Nonconformance(f"{job} is only in {LOCATION}", f"{OTHER_LOCATION} shows it too")
 
 
 @then("it is refused, or fails, with:")
 def is_refused_or_fails(callers: Callers, docstring: str) -> None:
     """For the job described last, where the API does not say when the service must notice."""
-    jobs = [_create_unless_refused(caller, docstring) for caller in callers]
-    for job in filter(None, jobs):
+    jobs = []
+    for caller in callers:
+        with _unless_refused(caller, "CreateJob"):
+            jobs.append(caller.create(caller.draft.changed(docstring)))
+    for job in jobs:
         job.must_reach("FAILED")
 
 
 @then(parsers.parse("with a made-up token, each call about the job is refused with {code}"))
 def stranger_is_refused(trial: Trial, callers: Callers, code: str) -> None:
-    """CreateJob, GetJob, ListJobs, ListTasks, CancelJob and DeleteJob."""
+    """Every call of BatchService, and each also with no token at all. None makes a job."""
     for caller in callers:
-        job, stranger = caller.job, replace(caller.api, token=trial.token())
+        job = caller.job
+        draft = caller.draft.with_fields({"job": {"labels": {"refused": trial.token()}}})
         calls = {
-            "CreateJob": caller.request(caller.draft),
+            "CreateJob": caller.request(draft),
             "ListJobs": {"parent": caller.parent},
             "ListTasks": {"parent": job.group},
+            "GetTask": {"name": f"{job.group}/tasks/0"},
             **{rpc: {"name": job.name} for rpc in ("GetJob", "CancelJob", "DeleteJob")},
         }
-        for rpc, request in calls.items():
-            with caller.refused_with(code, f"{rpc} with a made-up token"):
-                stranger.call(rpc, **request)
+        for what, token in {"a made-up token": trial.token(), "no token": ""}.items():
+            for rpc, request in calls.items():
+                with caller.refused_with(code, f"{rpc} with {what}"):
+                    replace(caller.api, token=token).call(rpc, **request)
+        _must_have_made_nothing(caller, draft)
 
 
-def _create_unless_refused(caller: Caller, changes: str) -> Job | None:
+def _must_have_made_nothing(caller: Caller, draft: Draft) -> None:
+    labels = draft.tables["job"]["labels"].items()
+    for job in caller.listing():
+        if labels <= job.get("labels", {}).items():
+            expected = f"a CreateJob that is refused over {caller.api.transport} makes no job"
+            raise Nonconformance(expected, f"ListJobs shows {job.get('name')}")
+
+
+@contextmanager
+def _unless_refused(caller: Caller, rpc: str) -> Iterator[None]:
     try:
-        return caller.create(caller.draft.changed(changes))
+        yield
     except Refusal as refusal:
-        if refusal.code in DELIBERATE:
-            return None
-        expected = f"CreateJob over {caller.api.transport} is accepted, or refused as a bad request"
-        raise Nonconformance(expected, refusal.observed) from None
+        if refusal.code not in DELIBERATE:
+            expected = f"{rpc} over {caller.api.transport} is accepted, or refused as a bad request"
+            raise Nonconformance(expected, refusal.observed) from None

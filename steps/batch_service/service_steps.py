@@ -2,7 +2,7 @@
 
 import re
 import ssl
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pytest
@@ -13,6 +13,7 @@ from mountproof.steps.batch_service import protocol
 from mountproof.steps.batch_service.api import Api
 from mountproof.steps.batch_service.caller import Caller, Callers
 from mountproof.steps.batch_service.draft import Draft
+from mountproof.steps.batch_service.history import History
 from mountproof.steps.batch_service.transports import grpc_client, rest_client
 from mountproof.trial import Trial
 
@@ -38,6 +39,18 @@ def callers(trial: Trial) -> Iterator[Callers]:
         yield [Caller(Api(trial, name, client, token), parent) for name, client in clients.items()]
 
 
+@pytest.fixture
+def history(trial: Trial, callers: Callers) -> Callable[[], History]:
+    """Listings are read over gRPC alone, which costs less."""
+    caller = callers[0]
+
+    def snapshot() -> History:
+        listed = {job.get("uid"): job for job in caller.listing()}
+        return tuple(job.history(caller.api, listed.get(job.uid)) for job in trial.jobs)
+
+    return snapshot
+
+
 @given("a service that runs scripts")
 def service_runs_scripts(trial: Trial, callers: Callers) -> None:
     """The control: of two jobs that compare random values, one succeeds and the other fails."""
@@ -47,6 +60,7 @@ def service_runs_scripts(trial: Trial, callers: Callers) -> None:
     differing = second.create(Draft().changed(f"script = 'test {value} = {other}'"))
     matching.must_reach("SUCCEEDED")
     differing.must_reach("FAILED")
+    trial.measured(differing.age)
     for caller in callers:
         caller.jobs.clear()
 

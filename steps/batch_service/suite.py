@@ -1,6 +1,7 @@
 """The `batch-service` suite, as the harness sees it."""
 
 from mountproof.fakes.core.world import WorldConfig
+from mountproof.steps.batch_service.laws import LAWS
 from mountproof.steps.batch_service.protocol import METHODS
 from mountproof.suite import Suite
 
@@ -18,6 +19,8 @@ SUITE = Suite(
         "mountproof.steps.batch_service.request_steps",
         "mountproof.steps.batch_service.outcome_steps",
         "mountproof.steps.batch_service.listing_steps",
+        "mountproof.steps.batch_service.case_steps",
     ),
+    laws=LAWS,
     network="host",
 )
