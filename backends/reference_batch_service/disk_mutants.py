@@ -63,6 +63,23 @@ class FormatsExistingDisks(BatchWorld):
         return Content() if attached_disk.existing_disk else content
 
 
+@mutant("missing-image-blank", caught_by="GS-034")
+class SubstitutesBlankForImage(BatchWorld):
+    """Attaches a blank disk when it cannot find an image."""
+
+    def disk_source(self, record: JobRecord, attached_disk: Message) -> tuple[str, str]:
+        kind, source = super().disk_source(record, attached_disk)
+        return ("blank", "") if kind == "image" and source not in self.sources else (kind, source)
+
+
+@mutant("tasks-per-node-ignored", caught_by="GS-035")
+class FillsEachVm(BatchWorld):
+    """Takes no notice of taskCountPerNode."""
+
+    def tasks_per_vm(self, record: JobRecord) -> int:
+        return int(record.group.task_count)
+
+
 @mutant("clones-share-a-uuid", caught_by="GS-040")
 class MountsOneCloneTwice(BatchWorld):
     """Mounts by UUID, which all disks from one snapshot share, and so finds the first each time."""

@@ -1,4 +1,4 @@
-"""The one registry that both modules of mutants fill."""
+"""The one registry that all modules of mutants fill."""
 
 from mountproof.backends.mutation import Mutants
 

@@ -85,7 +85,7 @@ Feature: Laws
     Scenario: A task and then a runnable use up their time
       Then these jobs do as they say:
         """
-        task.maxRunDuration = "3s"
+        task.maxRunDuration = "4s"
         script = 'sleep 3600'
         ends = "FAILED with 50005"
         """

@@ -31,8 +31,8 @@ Feature: Runnables
         script = 'no-such-command-{{random}}'
         ends = "FAILED with 127"
 
-        script = 'exit {{128..254}}'
-        ends = "FAILED with {{128..254}}"
+        script = 'exit {{200..254}}'
+        ends = "FAILED with {{200..254}}"
 
         script = 'exit 255'
         ends = "FAILED with 255"

@@ -38,8 +38,10 @@ def _compare(path: str, sent: Any, shown: Any) -> Iterator[tuple[str, str]]:
     if member in _TEXT_MAPS:
         is_same = sent.items() <= (shown or {}).items()
     elif member in ("allowedLocations", "tags", "mountOptions"):
-        # Google's service adds the region to a job's zones, and the zones to its region.
         is_same = set(sent) <= set(shown or ())
+        # Google's service adds the region to a job's zones, and the zones to its region.
+        if member == "allowedLocations" and _zones(sent) and _zones(shown or []) - _zones(sent):
+            yield f"{path} has no other zone than {sent!r}", f"it is {shown!r}"
     elif isinstance(sent, dict):
         yield from _compare_members(path, sent, shown or {})
         return
@@ -51,6 +53,10 @@ def _compare(path: str, sent: Any, shown: Any) -> Iterator[tuple[str, str]]:
         is_same = sent == shown
     if not is_same:
         yield f"{path} is {sent!r}", "it is absent" if shown is None else f"it is {shown!r}"
+
+
+def _zones(places: list[str]) -> set[str]:
+    return {place for place in places if place.startswith("zones/")}
 
 
 def _compare_members(path: str, sent: Json, shown: Json) -> Iterator[tuple[str, str]]:

@@ -12,8 +12,8 @@ from mountproof.errors import Nonconformance
 from mountproof.steps.batch_service import api as api_module
 from mountproof.steps.batch_service.api import Api, Refusal
 from mountproof.steps.batch_service.draft import Draft
-from mountproof.steps.batch_service.job import exit_code_of
 from mountproof.steps.batch_service.protocol import Endpoints
+from mountproof.steps.batch_service.resources import last_exit_codes
 from mountproof.steps.batch_service.transports import rest_client
 
 PARENT = "projects/p/locations/us-central1"
@@ -125,7 +125,7 @@ def test_the_exit_code_is_the_newest_whatever_the_order_of_events():
         {"eventTime": "2026-01-01T00:00:01Z", "taskExecution": {"exitCode": 1}},
         {"eventTime": "2026-01-01T00:00:02Z"},
     ]
-    assert exit_code_of({"status": {"statusEvents": events}}) == 2
+    assert last_exit_codes({"status": {"statusEvents": events}}) == {2}
 
 
 def test_a_drivers_url_stays_text_in_a_job():

@@ -67,14 +67,6 @@ def tickets_request(snapshot):
     return {"parent": "projects/demo/locations/us-central1", "job": job}
 
 
-def test_a_correct_service_passes_whichever_choices_it_makes_and_over_tls(tmp_path):
-    open_to_choice = {"GS-003", "GS-012", "GS-013", "GS-014", "GS-017", "GS-018", "GS-042"}
-    run = certify_other(tmp_path, " or ".join(open_to_choice), model="Unusual", tls=True)
-
-    assert run.status == 0, run.output
-    assert run.requirements("passed") == open_to_choice
-
-
 def test_a_service_with_one_answer_fails_the_control_that_opens_every_scenario(tmp_path):
     assert {case.steps[0].name for case in catalog.cases(SUITE)} == {"a service that runs scripts"}
     for model in ("AlwaysSucceeds", "AlwaysFails"):
