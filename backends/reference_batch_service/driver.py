@@ -1,20 +1,19 @@
 """The driver of `reference-batch-service`, which serves the fake from its own process."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from mountproof import __version__
+from mountproof.backends.reference_batch_service import rehearsal
 from mountproof.backends.reference_batch_service.mutants import mutant
-from mountproof.driver import Driver, DriverError, scaled, serve
+from mountproof.driver import Driver, DriverError, serve
 from mountproof.fakes.batch import embedded, needs
-from mountproof.fakes.batch.messages import batch_type
 from mountproof.fakes.batch.service import BatchService
 from mountproof.fakes.batch.world import BatchWorld
 
 Json = dict[str, Any]
-
-REHEARSAL_SECONDS = 120
 
 
 class ReferenceDriver(Driver):
@@ -31,7 +30,7 @@ class ReferenceDriver(Driver):
         self._fake = self._running.enter_context(
             embedded.serve(model, {"location": settings["location"]}, service_type=service)
         )
-        self._rehearse()
+        _refuse(rehearsal.gaps(self._model))
         self._scheme = "https" if options.get("tls") else "http"
         return {"ready": True, "version": __version__}
 
@@ -61,23 +60,12 @@ class ReferenceDriver(Driver):
         for entry in self._fake.world.journal.entries:
             if entry.data.get("code") != "OK":
                 print(entry.call, entry.result)
-        self._refuse_gaps()
+        _refuse(self._fake.world.journal.gaps)
 
-    def _rehearse(self) -> None:
-        """Run one script. A machine that cannot would later look like a service that cannot."""
-        request = batch_type("CreateJobRequest")(
-            parent=self._fake.call("describe")["parent"],
-            job={"task_groups": [{"task_spec": {"runnables": [{"script": {"text": "true"}}]}}]},
-        )
-        self._fake.call("create_job", request)
-        self._fake.wait(
-            lambda world: not world.registry.history[0].is_live, scaled(REHEARSAL_SECONDS)
-        )
-        self._refuse_gaps()
 
-    def _refuse_gaps(self) -> None:
-        if gaps := self._fake.world.journal.gaps:
-            raise DriverError(f"the fake fell short: {gaps[0]}")
+def _refuse(gaps: Sequence[str]) -> None:
+    if gaps:
+        raise DriverError(f"the fake fell short: {gaps[0]}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,11 @@
-"""Preloaded, so that no scenario's fake has to probe the machine for itself."""
+"""Preloaded, so that no scenario's fake has to probe the machine or make keys for itself.
 
-from mountproof.fakes.batch import needs, sandbox
+The rehearsal's threads and sockets are gone when it returns, so the process can still be forked.
+"""
 
-if not needs.missing() and sandbox.isolation() == "chroot":
-    sandbox.toolbox_sources()
+from mountproof.backends.reference_batch_service import rehearsal
+from mountproof.fakes.batch import needs
+from mountproof.fakes.batch.world import BatchWorld
+
+if not needs.missing():
+    rehearsal.gaps(BatchWorld)

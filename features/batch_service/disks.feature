@@ -82,24 +82,23 @@ Feature: Disks
         '''
         """
       Then each job succeeds
-
-    Scenario: The option counts among others, and on a disk from an image
+      # The option counts among others, and on a disk from an image.
       Given the image "tools" with a file "proof.txt"
       Then these jobs do as they say:
         """
         instance.disks = [
-          { deviceName = "a-{{name}}", newDisk = { image = "{{tools}}", type = "pd-ssd" } },
-          { deviceName = "b-{{name}}", newDisk.image = "{{tools}}" },
-          { deviceName = "c-{{name}}", newDisk.sizeGb = "{{10..500}}" },
+          { deviceName = "a-{{random}}", newDisk = { image = "{{tools}}", type = "pd-ssd" } },
+          { deviceName = "b-{{random}}", newDisk.image = "{{tools}}" },
+          { deviceName = "c-{{random}}", newDisk.sizeGb = 500 },
         ]
         task.volumes = [
-          { deviceName = "b-{{name}}", mountPath = "/mnt/disks/b/{{name}}", mountOptions = ["rw", "errors=remount-ro"] },
-          { deviceName = "a-{{name}}", mountPath = "/mnt/disks/A_1.{{name}}", mountOptions = ["noatime", "ro", "nodev"] },
-          { deviceName = "c-{{name}}", mountPath = "/mnt/disks/c", mountOptions = ["noatime"] },
+          { deviceName = "b-{{random}}", mountPath = "/mnt/disks/b/{{random}}", mountOptions = ["rw", "errors=remount-ro"] },
+          { deviceName = "a-{{random}}", mountPath = "/mnt/disks/A_1.{{random}}", mountOptions = ["noatime", "ro", "nodev"] },
+          { deviceName = "c-{{random}}", mountPath = "/mnt/disks/c", mountOptions = ["noatime"] },
         ]
         script = '''
-        touch /mnt/disks/b/{{name}}/new /mnt/disks/c/new || exit 41
-        cd /mnt/disks/A_1.{{name}} || exit 42
+        touch /mnt/disks/b/{{random}}/new /mnt/disks/c/new || exit 41
+        cd /mnt/disks/A_1.{{random}} || exit 42
         if test -e new || touch new; then exit 43; fi
         test "$(cat proof.txt)" = {{tools text}} || exit 44
         '''

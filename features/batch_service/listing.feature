@@ -61,7 +61,7 @@ Feature: Listing jobs and tasks
         | allocationPolicy.labels.team=research               | 3    |
         | labels.deadline="research"                          |      |
       And ListJobs filters the jobs as follows:
-        | filter                                                               | jobs |
+        | filter                                                                | jobs |
         | (labels.team=research AND status.state="FAILED") OR labels.deadline:* | 1, 3 |
         | labels.team=research AND (status.state="FAILED" OR labels.deadline:*) | 1    |
       And ListTasks filters its tasks as follows:

@@ -94,7 +94,7 @@ Feature: What CreateJob accepts
         | GetJob       | name = "{{parent}}/jobs/job"                   | NOT_FOUND        |
         | CancelJob    | name = "{{job}}x"                              | NOT_FOUND        |
         | DeleteJob    | name = "{{job}}x"                              | NOT_FOUND        |
-        | GetTask      | name = "{{group}}/tasks/{{2..99}}"             | NOT_FOUND        |
+        | GetTask      | name = "{{task}}1"                             | NOT_FOUND        |
         | ListJobs     | parent = "{{parent}}", pageSize = -1           | INVALID_ARGUMENT |
         | ListTasks    | parent = "{{group}}", pageSize = -1            | INVALID_ARGUMENT |
         | ListJobs     | parent = "{{parent}}", filter = "(labels.a=b"  | INVALID_ARGUMENT |

@@ -107,11 +107,10 @@ Feature: Retries and time limits
         """
       Then each job fails
       And one of its tasks failed with exit code 50005
-
-    Scenario: Each limit covers its own span, and the first to run out ends it
-      Then these jobs do as they say:
+      # Each limit covers its own span, and the first to run out ends it.
+      And these jobs do as they say:
         """
-        task.maxRunDuration = "{{60..90}}s"
+        task.maxRunDuration = "60s"
         task.runnables = [
           { script.text = 'true' },
           { script.text = 'true', timeout = "4s" },

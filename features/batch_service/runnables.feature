@@ -48,7 +48,7 @@ Feature: Runnables
         ends = "SUCCEEDED"
         """
 
-  @GS-005 @core
+  @GS-005 @core @slow
   Rule: Runnables run in order, and neither an ignored status nor a background one fails the task
     Source: Batch API reference, TaskSpec.runnables
 
@@ -70,9 +70,8 @@ Feature: Runnables
         ]
         """
       Then each job fails
-
-    Scenario: A background runnable really runs, and fails its task if it exits with an error
-      Then these jobs do as they say:
+      # A background runnable really runs, and fails its task if it exits with an error.
+      And these jobs do as they say:
         """
         task.runnables = [
           { background = true, script.text = '''

@@ -31,22 +31,21 @@ Feature: Disks made from snapshots
         script = 'test "$(cat /mnt/disks/left/proof.txt)" = {{conda text}} || exit 44'
         """
       Then each job succeeds
-
-    Scenario: Two snapshots in one job each show their own files
+      # Two snapshots in one job each show their own files.
       Given the snapshot "genome" with a file "deep/er/proof.txt"
       Then these jobs do as they say:
         """
         instance.disks = [
-          { deviceName = "a-{{name}}", newDisk = { snapshot = "{{genome}}", type = "pd-ssd" } },
-          { deviceName = "b-{{name}}", newDisk = { snapshot = "{{conda}}", type = "pd-balanced" } },
+          { deviceName = "a-{{random}}", newDisk = { snapshot = "{{genome}}", type = "pd-ssd" } },
+          { deviceName = "b-{{random}}", newDisk = { snapshot = "{{conda}}", type = "pd-balanced" } },
         ]
         task.volumes = [
-          { deviceName = "b-{{name}}", mountPath = "/mnt/disks/conda", mountOptions = ["ro", "noload"] },
-          { deviceName = "a-{{name}}", mountPath = "/mnt/disks/{{name}}" },
+          { deviceName = "b-{{random}}", mountPath = "/mnt/disks/conda", mountOptions = ["ro", "noload"] },
+          { deviceName = "a-{{random}}", mountPath = "/mnt/disks/{{random}}" },
         ]
         script = '''
         test "$(cat /mnt/disks/conda/proof.txt)" = {{conda text}} || exit 41
-        test "$(cat /mnt/disks/{{name}}/deep/er/proof.txt)" = {{genome text}} || exit 42
+        test "$(cat /mnt/disks/{{random}}/deep/er/proof.txt)" = {{genome text}} || exit 42
         if touch /mnt/disks/conda/new; then exit 43; fi
         '''
         ends = "SUCCEEDED"

@@ -1,12 +1,14 @@
 """Steps that create many different jobs at once. The transports take turns to send them."""
 
 import tomllib
+from contextlib import suppress
 from functools import partial
 from itertools import cycle
 
 from pytest_bdd import then, when
 
 from mountproof.errors import Nonconformance, NotYet
+from mountproof.limits import Wait
 from mountproof.steps.batch_service.api import Json
 from mountproof.steps.batch_service.caller import Caller, Callers
 from mountproof.steps.batch_service.draft import Draft, fill
@@ -29,10 +31,11 @@ def jobs_do_as_they_say(trial: Trial, callers: Callers, docstring: str) -> None:
         ends, stays = fill(fields.pop("ends", ""), value_of), fields.pop("stays", None)
         job = caller.create(caller.draft.with_fields(fields), value_of)
         if ends:
-            ending.append((job, *ends.partition(" with ")[::2]))
+            ending.append((job, ends))
         else:
             staying.append((job, stays))
-    for job, state, exit_code in ending:
+    for job, ends in ending:
+        state, _, exit_code = ends.partition(" with ")
         job.must_reach(state)
         if exit_code:
             job.must_have_one_failure(int(exit_code))
@@ -105,13 +108,14 @@ def _must_stay(trial: Trial, jobs: list[tuple[Job, Json]]) -> None:
 
     def check() -> None:
         for job, bounds in jobs:
-            try:
-                _tasks_within(job, bounds)
-            except NotYet:
-                # A listing is no snapshot: it may hold a task that has ended, and its successor.
+            # Between one task and the next, a listing may show both as running, or neither.
+            with suppress(NotYet):
                 _tasks_within(job, bounds)
 
     trial.throughout(check)
+    # These scripts never end, so a task that started too soon is still there.
+    for job, bounds in jobs:
+        trial.eventually(partial(_tasks_within, job, bounds), Wait.REACTION)
 
 
 def _tasks_within(job: Job, bounds: dict[str, list[int]]) -> None:

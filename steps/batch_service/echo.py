@@ -5,8 +5,7 @@ from typing import Any
 
 from mountproof.steps.batch_service.api import Json
 
-# Output-only members, and disk sizes, which the service may ignore or round.
-_SERVICES_OWN = ("name", "uid", "status", "sizeGb")
+_OUTPUT_ONLY = ("name", "uid", "status")
 _TEXT_MAPS = ("labels", "variables")
 # What a member that was left out may come back as. Any that is not here may be filled in freely.
 _DEFAULTS: dict[str, tuple[object, ...]] = {
@@ -55,13 +54,17 @@ def _compare(path: str, sent: Any, shown: Any) -> Iterator[tuple[str, str]]:
         yield f"{path} is {sent!r}", "it is absent" if shown is None else f"it is {shown!r}"
 
 
+def _size_may_change(disk: Json) -> bool:
+    return "image" in disk or "snapshot" in disk or disk.get("type") == "local-ssd"
+
+
 def _zones(places: list[str]) -> set[str]:
     return {place for place in places if place.startswith("zones/")}
 
 
 def _compare_members(path: str, sent: Json, shown: Json) -> Iterator[tuple[str, str]]:
     for name, value in (shown | sent).items():
-        if name in _SERVICES_OWN:
+        if name in _OUTPUT_ONLY or (name == "sizeGb" and _size_may_change(sent)):
             continue
         if name in sent:
             yield from _compare(f"{path}.{name}", value, shown.get(name))

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from mountproof.errors import Nonconformance, NotYet
+from mountproof.limits import Wait
 from mountproof.steps.batch_service.api import Api, Json, Refusal, as_sent
 from mountproof.steps.batch_service.history import JobHistory, Reading
 from mountproof.steps.batch_service.plan import Plan
@@ -123,9 +124,17 @@ class Job:
     def must_have_one_failure(self, exit_code: int) -> None:
         """The other tasks may end in any way, since a service may stop them."""
         tasks = self.ended_tasks()
-        if sum(failed_with(task, exit_code) for task in tasks) != 1:
-            expected = f"one task of {self} FAILED with exit code {exit_code}"
+        expected = f"one task of {self} FAILED with exit code {exit_code}"
+        failed = [task for task in tasks if failed_with(task, exit_code)]
+        if len(failed) != 1:
             raise Nonconformance(expected, describe_tasks(tasks))
+
+        def check() -> None:
+            task = self.api.call("GetTask", name=failed[0].get("name", ""))
+            if not failed_with(task, exit_code):
+                raise NotYet(f"GetTask agrees that {expected}", describe_tasks([task]))
+
+        self.api.trial.eventually(check, Wait.REACTION)
 
     def account(self) -> str:
         """Its last known state, and the last event that says more than that."""

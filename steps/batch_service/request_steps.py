@@ -110,10 +110,15 @@ def each_is_refused(trial: Trial, callers: Callers, code: str, datatable: Table)
 
 @then("these calls are refused:")
 def calls_are_refused(callers: Callers, datatable: Table) -> None:
-    """Columns `call`, `request` and `code`. {{parent}}, {{job}} and {{group}} are full names."""
+    """Columns `call`, `request` and `code`. {{parent}}, {{job}}, {{group}} and {{task}} exist."""
     for caller in callers:
-        caller.values |= {"parent": caller.parent, "job": caller.job.name}
-        caller.values |= {"group": caller.job.group}
+        job, task = caller.job, caller.job.ended_tasks()[0].get("name", "")
+        caller.values |= {
+            "parent": caller.parent,
+            "job": job.name,
+            "group": job.group,
+            "task": task,
+        }
         for rpc, text, code in datatable[1:]:
             fields = fill(
                 tomllib.loads(f"request = {{ {text} }}")["request"], caller.placeholders()

@@ -151,6 +151,11 @@ BREACHES = {
         "alwaysRun": history("QUEUED", shown=request(runnables=[SCRIPT | {"alwaysRun": True}])),
         "provisioningModel": history("QUEUED", shown=policy(provisioningModel="SPOT")),
         "allowedLocations": history("QUEUED", sent=zones("zones/a"), shown=zones("zones/b")),
+        "sizeGb": history(
+            "QUEUED",
+            sent=policy(bootDisk={"sizeGb": "50"}),
+            shown=policy(bootDisk={"sizeGb": "30"}),
+        ),
         "other zone": history("QUEUED", sent=zones("zones/a"), shown=zones("zones/a", "zones/b")),
         "its VMs": history(
             "RUNNING", sent=policy(machineType="a"), status=instance(machineType="b")

@@ -3,6 +3,8 @@
 import json
 import re
 import socket
+import subprocess
+import sys
 from pathlib import Path
 
 from mountproof import catalog
@@ -107,3 +109,11 @@ def test_a_machine_on_which_the_fake_cannot_run_scripts_is_an_error(tmp_path):
 
     assert run.status == 3
     assert "the fake fell short: script: no shell" in " ".join(run.output.split())
+
+
+def test_the_warm_up_leaves_no_thread_for_a_fork_to_lose():
+    code = (
+        "import threading, mountproof.backends.reference_batch_service.warm_up;"
+        "print(threading.active_count())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "1\n"
