@@ -68,6 +68,15 @@ Feature: EXECUTE on drives that are not plain local volumes
       Then the slots offer the space of their volumes
       And a job runs in slot 1
 
+    # OpenJDK's WindowsFileStore reports this error, so no guess of the fake misleads the node.
+    Scenario: An offered SUBST drive with no mount point is not counted beside its target
+      Given a fixed disk "D:" of 2GiB
+      And "S:" is a SUBST drive for "D:\Work"
+      And GetVolumePathName fails on "S:" with error 144
+      When the node is started with slots in "S:\Execute" and "D:\Execute"
+      And the node chooses to offer space in slot 1
+      Then the slots offer no more than the space of their volumes
+
     Scenario: An offered mapped drive has its share's space, and runs a job
       Given a share "\\files\scratch" of 2GiB
       And "N:" is mapped to "\\files\scratch"
