@@ -20,6 +20,8 @@ def storage_arguments(storage: Json) -> list[str]:
         return ["--env", f"{variable}={DATA_DISK_PATH}", *data_disk_arguments(storage)]
     if storage.get("read_only") is False:
         raise Unsupported("dsub mounts read-only")
+    if "type" in storage:
+        raise Unsupported("dsub has no option for the type of a mounted disk")
     source = storage["source"]
     spec = f"gs://{source}" if kind == "bucket" else f"{COMPUTE_URL}/{source}"
     if kind == "image":

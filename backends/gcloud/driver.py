@@ -3,7 +3,7 @@
 import json
 
 from mountproof.backends.client_commands import Installation, Json
-from mountproof.backends.reference_batch.job_file import JobFile
+from mountproof.backends.reference_batch.job_file import Inexpressible, JobFile
 from mountproof.driver import Driver, DriverError, serve
 
 STATES = {"SUCCEEDED": "succeeded", "FAILED": "failed", "CANCELLED": "cancelled"}
@@ -19,8 +19,12 @@ class GcloudDriver(Driver):
         return {"ready": True, "version": json.loads(version.stdout)["Google Cloud SDK"]}
 
     def submit(self, **request: object) -> Json:
+        try:
+            job = JobFile(request).job()
+        except Inexpressible as refusal:
+            return {"rejected": str(refusal)}
         directory = self._gcloud.new_directory()
-        (directory / "job.json").write_text(json.dumps(JobFile(request).job()))
+        (directory / "job.json").write_text(json.dumps(job))
         _, error = self._jobs("submit", directory.name, f"--config={directory / 'job.json'}")
         return {"job": directory.name} if error is None else {"rejected": error}
 

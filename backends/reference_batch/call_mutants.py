@@ -1,6 +1,7 @@
 """Mutants that make the wrong calls, or misread the service's answers."""
 
 import re
+from contextlib import suppress
 from typing import ClassVar
 
 from google.api_core import exceptions
@@ -12,6 +13,10 @@ from mountproof.backends.reference_batch.job_file import PREEMPTED, Json
 from mountproof.backends.reference_batch.registry import mutant
 
 TaskState = batch_v1.TaskStatus.State
+
+
+def copy_of(job: batch_v1.Job) -> batch_v1.Job:
+    return batch_v1.Job(task_groups=job.task_groups, allocation_policy=job.allocation_policy)
 
 
 class ReadsTasks(Client):
@@ -134,8 +139,7 @@ class FallsBackToABlankDisk(Client):
             return job
         for disk in job.allocation_policy.instances[0].policy.disks:
             del disk.new_disk.snapshot
-        again = batch_v1.Job(task_groups=job.task_groups, allocation_policy=job.allocation_policy)
-        job = self.api.create_job(parent=self.parent, job=again)
+        job = self.api.create_job(parent=self.parent, job=copy_of(job))
         self.replacements[name] = job.name
         return job
 
@@ -221,3 +225,155 @@ class HidesPreemption(Client):
     def cause(self, job: batch_v1.Job) -> str:
         cause = super().cause(job)
         return "terminated for an unknown reason" if f"code {PREEMPTED}" in cause else cause
+
+
+@mutant("signal-as-cancelled", caught_by="GB-005")
+class ReadsASignalAsCancelled(Client):
+    """Takes a script that SIGTERM ended for a job that was cancelled."""
+
+    def judge(self, job: batch_v1.Job) -> Json:
+        return {"state": "cancelled"} if "code 143." in self.cause(job) else super().judge(job)
+
+
+@mutant("cancels-newest", caught_by="GB-013")
+class CancelsTheNewestJob(Client):
+    """Cancels the job that it submitted last, whichever is named."""
+
+    def cancel(self, job_id: str) -> None:
+        self.api.cancel_job(name=next(iter(self.api.list_jobs(parent=self.parent))).name)
+
+
+@mutant("deleting-as-success", caught_by="GB-015")
+class ReadsDeletionInProgressAsSuccess(Client):
+    """Assumes that a job which is being deleted has finished its work."""
+
+    states: ClassVar = {**STATES, "DELETION_IN_PROGRESS": "succeeded"}
+
+
+@mutant("waits-on-lost-vm", caught_by="GB-017")
+class WaitsOnALostVm(Client):
+    """After Nextflow pull request 5141: knows no end for the exit codes 50002 to 50006."""
+
+    def judge(self, job: batch_v1.Job) -> Json:
+        is_unknown = re.search(r"code 5000[2-6]", self.cause(job))
+        return {"state": "active"} if is_unknown else super().judge(job)
+
+
+@mutant("cancels-by-deleting", caught_by="GB-019")
+class DeletesWhatHasEnded(Client):
+    """Cancels a job by deleting it, and so forgets how it had ended."""
+
+    def cancel(self, job_id: str) -> None:
+        self.api.delete_job(name=self.name(job_id))
+
+
+@mutant("hides-lost-vm", caught_by="GB-050")
+class HidesALostVm(Client):
+    """Nextflow issue 5048: has no cause to give for the exit codes 50002 to 50006."""
+
+    def cause(self, job: batch_v1.Job) -> str:
+        cause = super().cause(job)
+        return "terminated for an unknown reason" if re.search(r"code 5000[2-6]", cause) else cause
+
+
+@mutant("ignores-quota-error", caught_by="GB-051")
+class IgnoresAQuotaError(Client):
+    """Takes a creation that was refused over a quota for one that worked."""
+
+    def create(self, job: Json) -> str:
+        try:
+            return super().create(job)
+        except exceptions.ResourceExhausted:
+            return "never-created"
+
+
+@mutant("any-error-as-gone", caught_by="GB-052")
+class ReadsAnyErrorAsGone(Client):
+    """Takes every status call that fails for a job that was deleted."""
+
+    def fetch(self, name: str) -> batch_v1.Job:
+        try:
+            return super().fetch(name)
+        except exceptions.GoogleAPIError as error:
+            raise exceptions.NotFound(str(error)) from error  # type: ignore[no-untyped-call]
+
+
+@mutant("hides-failed-cancel", caught_by="GB-053")
+class HidesAFailedCancellation(OnlyStopsWatching):
+    """Counts a job as cancelled although the service refused to cancel it."""
+
+    def cancel(self, job_id: str) -> None:
+        super().cancel(job_id)
+        with suppress(exceptions.GoogleAPIError):
+            Client.cancel(self, job_id)
+
+
+@mutant("fixed-region", caught_by="GB-060")
+class WorksInOneRegion(Client):
+    """Sends every job to us-central1."""
+
+    def __init__(self, project: str, location: str) -> None:
+        super().__init__(project, "us-central1")
+
+
+@mutant("keeps-machine-type", caught_by="GB-062")
+class KeepsTheLastMachineType(Client):
+    """Gives a job that names no machine type that of the job before it."""
+
+    remembered: ClassVar[Json] = {}
+
+    def submit(self, request: Json) -> Json:
+        if "machine_type" in request:
+            self.remembered["machine_type"] = request["machine_type"]
+        return super().submit({**self.remembered, **request})
+
+
+@mutant("resubmits-failures", caught_by="GB-063")
+class ResubmitsOnce(FallsBackToABlankDisk):
+    """Sends a job that has failed once more, on top of the retries that were asked for."""
+
+    def fetch(self, name: str) -> batch_v1.Job:
+        job = Client.fetch(self, self.replacements.get(name, name))
+        if job.status.state.name != "FAILED" or name in self.replacements:
+            return job
+        job = self.api.create_job(parent=self.parent, job=copy_of(job))
+        self.replacements[name] = job.name
+        return job
+
+
+@mutant("forgets-outcome", caught_by="GB-064")
+class ForgetsAnOutcome(Client):
+    """Has lost the outcome of a job by the time that it submits the next."""
+
+    newest = ""
+
+    def create(self, job: Json) -> str:
+        self.newest = super().create(job)
+        return self.newest
+
+    def status(self, job_id: str) -> Json:
+        return super().status(self.newest)
+
+
+@mutant("cancels-running-only", caught_by="GB-065")
+class CancelsOnlyWhatRuns(OnlyStopsWatching):
+    """Counts a job that has yet to start as cancelled, and does not tell the service."""
+
+    def cancel(self, job_id: str) -> None:
+        if self.fetch(self.name(job_id)).status.state.name == "RUNNING":
+            Client.cancel(self, job_id)
+        else:
+            super().cancel(job_id)
+
+
+@mutant("resends-queued", caught_by="GB-066")
+class SendsAQueuedJobAgain(Client):
+    """Takes a job that is still queued for one that was lost, and sends it once more."""
+
+    has_resent = False
+
+    def judge(self, job: batch_v1.Job) -> Json:
+        if job.status.state.name == "QUEUED" and not self.has_resent:
+            self.has_resent = True
+            self.api.create_job(parent=self.parent, job=copy_of(job))
+        return super().judge(job)

@@ -8,7 +8,7 @@ from google.api_core.retry import Retry, if_exception_type
 from google.cloud import batch_v1
 from google.protobuf import json_format
 
-from mountproof.backends.reference_batch.job_file import JobFile, Json
+from mountproof.backends.reference_batch.job_file import Inexpressible, JobFile, Json
 from mountproof.driver import scaled
 
 # Each of these leaves it open whether the call took effect.
@@ -28,7 +28,7 @@ class Client:
     def submit(self, request: Json) -> Json:
         try:
             return {"job": self.create(self.job_file(request).job())}
-        except exceptions.GoogleAPIError as error:
+        except (Inexpressible, exceptions.GoogleAPIError) as error:
             return {"rejected": self.explain(error)}
 
     def create(self, job: Json) -> str:

@@ -13,6 +13,10 @@ LOCAL_SSD_GB = 375
 VCPUS_AND_FEWEST_LOCAL_SSDS = ((10, 1), (20, 2), (40, 4), (80, 8), (128, 16))
 
 
+class Inexpressible(Exception):
+    """No Batch job does what a request asks."""
+
+
 class JobFile:
     def __init__(self, request: Json) -> None:
         self.request = request
@@ -46,8 +50,10 @@ class JobFile:
 
     def retry_policy(self) -> Json:
         retries, after_preemption = self.request["retries"], self.request["preemption_retries"]
-        if retries or not after_preemption:
-            return {"maxRetryCount": max(retries, after_preemption)}
+        if retries >= after_preemption:
+            return {"maxRetryCount": retries}
+        if retries:
+            raise Inexpressible("Batch has one retry count, for all the failures that it retries")
         policy = {"action": "RETRY_TASK", "actionCondition": {"exitCodes": [PREEMPTED]}}
         return {"maxRetryCount": after_preemption, "lifecyclePolicies": [policy]}
 
@@ -107,7 +113,7 @@ class JobFile:
 
     def local_ssds(self, size_gb: int) -> int:
         needed = math.ceil(size_gb / LOCAL_SSD_GB)
-        machine = re.fullmatch(r"[nc]2-\w+-(\d+)", self.request.get("machine_type", ""))
+        machine = re.fullmatch(r"[nc]2-\w+-(\d+)(-\d+)?", self.request.get("machine_type", ""))
         if machine is None:
             return needed
         count = next(n for vcpus, n in VCPUS_AND_FEWEST_LOCAL_SSDS if int(machine[1]) <= vcpus)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from mountproof.backends.reference_batch.client import Client
-from mountproof.backends.reference_batch.job_file import LOCAL_SSD_GB, JobFile, Json
+from mountproof.backends.reference_batch.job_file import LOCAL_SSD_GB, PREEMPTED, JobFile, Json
 from mountproof.backends.reference_batch.registry import mutant
 
 
@@ -176,3 +176,119 @@ class RetriesEveryFailure(JobFile):
 
     def retry_policy(self) -> Json:
         return without(super().retry_policy(), "lifecyclePolicies")
+
+
+@job_mutant("runs-twice", caught_by="GB-003")
+class RunsTheScriptTwice(JobFile):
+    """Sends the script as two runnables."""
+
+    def task(self) -> Json:
+        task = super().task()
+        return {**task, "runnables": task["runnables"] * 2}
+
+
+@job_mutant("rewrites-script", caught_by="GB-018")
+class FillsTheScriptIn(JobFile):
+    """Takes the script for a template, and so halves its doubled braces."""
+
+    def __init__(self, request: Json) -> None:
+        super().__init__({**request, "script": request["script"].replace("{{", "{")})
+
+
+@job_mutant("own-billing-project", caught_by="GB-029")
+class BillsItsOwnProject(JobFile):
+    """Has the job's project pay for a bucket, whichever was named."""
+
+    def bucket_options(self, storage: Json) -> list[str]:
+        payer = {"billing_project": "demo"} if "billing_project" in storage else {}
+        return super().bucket_options({**storage, **payer})
+
+
+class RetriesTheseCodes(JobFile):
+    codes: tuple[int, ...]
+
+    def retry_policy(self) -> Json:
+        policy = super().retry_policy()
+        for each in policy.get("lifecyclePolicies", ()):
+            each["actionCondition"]["exitCodes"] = list(self.codes)
+        return policy
+
+
+@job_mutant("retries-other-codes", caught_by="GB-048")
+class RetriesOtherCodes(RetriesTheseCodes):
+    """Nextflow issue 5827: retries other exit codes than were asked for."""
+
+    codes = (50002,)
+
+
+@job_mutant("retries-more-codes", caught_by="GB-049")
+class RetriesMoreCodes(RetriesTheseCodes):
+    """Spends the retries for preemption on a VM that was recreated, too."""
+
+    codes = (PREEMPTED, 50006)
+
+
+@job_mutant("no-machine-type", caught_by="GB-060")
+class DropsTheMachineType(JobFile):
+    """Accepts a machine type and does not pass it on."""
+
+    def machine(self) -> Json:
+        return without(super().machine(), "machineType")
+
+
+@job_mutant("never-spot", caught_by="GB-060")
+class NeverAsksForSpot(JobFile):
+    """Runs every job on standard VMs."""
+
+    def machine(self) -> Json:
+        return without(super().machine(), "provisioningModel")
+
+
+@job_mutant("limit-in-milliseconds", caught_by="GB-060")
+class ReadsSecondsAsMilliseconds(JobFile):
+    """Sends a time limit that is 1,000 times too short."""
+
+    def time_limit(self) -> Json:
+        seconds = self.request.get("time_limit_seconds")
+        return {"maxRunDuration": f"{seconds / 1000}s"} if seconds else {}
+
+
+@job_mutant("no-limit-with-retries", caught_by="GB-060")
+class DropsTheLimitBesideRetries(JobFile):
+    """Loses the time limit of a job that also asks for retries."""
+
+    def time_limit(self) -> Json:
+        return {} if self.request["retries"] else super().time_limit()
+
+
+@job_mutant("default-snapshot-type", caught_by="GB-061")
+class IgnoresASnapshotsType(JobFile):
+    """Makes every disk from a snapshot of the default type."""
+
+    def new_disk(self, storage: Json) -> Json:
+        is_snapshot = storage["kind"] == "snapshot"
+        return super().new_disk(without(storage, "type") if is_snapshot else storage)
+
+
+@job_mutant("too-many-ssds", caught_by="GB-061")
+class RoundsSsdsUpTooFar(JobFile):
+    """Adds a local SSD when the size fills a whole number of them."""
+
+    def local_ssds(self, size_gb: int) -> int:
+        return super().local_ssds(size_gb + 1)
+
+
+@job_mutant("always-spot", caught_by="GB-062")
+class AlwaysAsksForSpot(JobFile):
+    """Runs every job on Spot VMs."""
+
+    def machine(self) -> Json:
+        return {**super().machine(), "provisioningModel": "SPOT"}
+
+
+@job_mutant("two-retries-at-most", caught_by="GB-063")
+class CapsRetries(JobFile):
+    """Passes on no more than two retries."""
+
+    def __init__(self, request: Json) -> None:
+        super().__init__({**request, "retries": min(request["retries"], 2)})

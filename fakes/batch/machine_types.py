@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 LOCAL_SSD_GB = 375
+DISK_TYPES = re.compile(r"pd-(standard|balanced|ssd|extreme)|hyperdisk-[a-z-]+|local-ssd")
 _MIB_PER_CPU = {"highcpu": 1024, "standard": 4096, "highmem": 8192}
 _HYPERDISK_ONLY = ("n4", "c4", "c4a", "c4d")
 # By family: the most vCPUs of a size class, and the numbers of local SSDs that it takes.

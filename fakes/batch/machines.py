@@ -11,7 +11,7 @@ from pathlib import Path
 from mountproof.fakes.batch.agenda import Action
 from mountproof.fakes.batch.ext4 import ToolError
 from mountproof.fakes.batch.project import Script
-from mountproof.fakes.batch.records import Vm
+from mountproof.fakes.batch.records import Bucket, Vm
 from mountproof.fakes.batch.sandbox import FAILURE_PREFIX, LAUNCHER, Sandbox
 from mountproof.fakes.batch.vm_files import Images, VmFiles
 from mountproof.fakes.core.files import remove_tree
@@ -49,6 +49,7 @@ class LocalMachines:
         self._folder, self._sandbox = folder, sandbox
         self._images = Images(folder)
         self._guests: dict[Vm, _Guest] = {}
+        self._notes: dict[Vm, Bucket] = {}
         self._launched: set[_Run] = set()
         self._tasks = Tasks()
         self._room = asyncio.Semaphore(MAX_SCRIPTS_AT_ONCE)
@@ -69,6 +70,9 @@ class LocalMachines:
                 run.stop()
             self._tasks.spawn(self._dismantle(vm, guest))
 
+    def notes(self, vm: Vm) -> dict[str, bytes]:
+        return self._notes[vm].objects if vm in self._notes else {}
+
     async def close(self) -> None:
         for vm in list(self._guests):
             self.delete(vm)
@@ -78,7 +82,8 @@ class LocalMachines:
 
     def _boot(self, vm: Vm) -> VmFiles:
         self._folder.mkdir(mode=0o700, exist_ok=True)
-        return VmFiles(self._folder / str(vm.id), vm, self._sandbox(), self._images)
+        notes = self._notes[vm] = Bucket("notes", {})
+        return VmFiles(self._folder / str(vm.id), vm, self._sandbox(), self._images, notes)
 
     async def _dismantle(self, vm: Vm, guest: _Guest) -> None:
         await asyncio.gather(*guest.runs.values())

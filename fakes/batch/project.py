@@ -39,6 +39,9 @@ class Machines(Protocol):
 
     def delete(self, vm: Vm) -> None: ...
 
+    def notes(self, vm: Vm) -> dict[str, bytes]:
+        """The files in a VM's folder of notes, as they were when its last script ended."""
+
 
 class Project(World):
     def __init__(

@@ -4,7 +4,7 @@ import posixpath
 import secrets
 
 from mountproof.fakes.batch.config import MAX_DISK_GB, Content
-from mountproof.fakes.batch.machine_types import LOCAL_SSD_GB, MachineType
+from mountproof.fakes.batch.machine_types import DISK_TYPES, LOCAL_SSD_GB, MachineType
 from mountproof.fakes.batch.messages import Message
 from mountproof.fakes.batch.project import Project
 from mountproof.fakes.batch.records import Disk, JobRecord, Mount, Vm, mount_options
@@ -66,10 +66,14 @@ class Provisioning(Project):
         if any(each.instance_template for each in record.job.allocation_policy.instances):
             self.journal.record_gap("instanceTemplate")
             raise ProvisioningError("RESOURCE_NOT_FOUND", "this fake has no instance templates")
+        disk_types = [record.policy.boot_disk.type_, *(disk.type for disk in disks)]
+        for disk_type in filter(None, disk_types):
+            if not DISK_TYPES.fullmatch(disk_type.rpartition("/diskTypes/")[2]):
+                raise ProvisioningError("INVALID_FIELD_VALUE", f"No disk type is {disk_type!r}.")
         name = record.policy.machine_type
         if (machine := MachineType.parse(name)) is None:
             return
-        for disk_type in (record.policy.boot_disk.type_, *(disk.type for disk in disks)):
+        for disk_type in disk_types:
             if not machine.takes_disk(disk_type):
                 clash = f"[{disk_type}, {name}] features are not compatible for creating instance."
                 raise ProvisioningError("INVALID_FIELD_VALUE", clash)

@@ -25,8 +25,10 @@ FAILURE_PREFIX = "mountproof sandbox: "
 """How the launcher starts its own complaints. It shares no imports with us."""
 HOME = "/home/batch"
 SCRIPTS = "/run/batch"
+NOTES = "/var/spool/notes"
+"""Files that scripts leave here outlive the VM, wherever a client sends the scripts' output."""
 
-_SCRATCH = ("/tmp", "/var/tmp", HOME)
+_SCRATCH = ("/tmp", "/var/tmp", HOME, NOTES)
 _SEARCH_PATH = "/usr/local/bin:/usr/bin:/bin"
 _FORBIDDING = os.ST_NODEV | os.ST_NOEXEC
 _DEVICES = {"null": 3, "zero": 5, "full": 7, "random": 8, "urandom": 9}

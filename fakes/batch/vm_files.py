@@ -9,8 +9,8 @@ from mountproof.fakes.batch.bucket_folder import BucketFolder
 from mountproof.fakes.batch.config import Content
 from mountproof.fakes.batch.execution import HOSTS_FILE
 from mountproof.fakes.batch.project import Script
-from mountproof.fakes.batch.records import Mount, Vm
-from mountproof.fakes.batch.sandbox import SCRIPTS, Sandbox, make_folders
+from mountproof.fakes.batch.records import Bucket, Mount, Vm
+from mountproof.fakes.batch.sandbox import NOTES, SCRIPTS, Sandbox, make_folders
 
 
 class Images:
@@ -32,7 +32,9 @@ class Images:
 
 
 class VmFiles:
-    def __init__(self, folder: Path, vm: Vm, sandbox: Sandbox, images: Images) -> None:
+    def __init__(
+        self, folder: Path, vm: Vm, sandbox: Sandbox, images: Images, notes: Bucket
+    ) -> None:
         self._folder, self._images = folder, images
         self._serials = itertools.count()
         self._mounts = [(mount.path, mount.read_only) for mount in vm.mounts]
@@ -40,6 +42,7 @@ class VmFiles:
         folder.mkdir()
         self._root = sandbox.new_root(folder / "root")
         try:
+            self.buckets.append(BucketFolder(notes, "", make_folders(self._root.path, NOTES)))
             for mount in sorted(vm.mounts, key=lambda mount: mount.path):
                 self._mount(mount)
         except Exception:

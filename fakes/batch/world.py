@@ -73,6 +73,14 @@ class BatchWorld(Logs):
         return [_job_json(record) for record in self._settled_history()]
 
     @control
+    def job_states(self) -> dict[str, str]:
+        """By uid, oldest first. Much cheaper to poll than `jobs`."""
+        return {
+            record.job.uid: "DELETED" if record.deleted else record.state.name
+            for record in self._settled_history()
+        }
+
+    @control
     def job(self, job: str) -> Json:
         return _job_json(self._record(job))
 
@@ -83,6 +91,15 @@ class BatchWorld(Logs):
     @control
     def output(self, job: str) -> str:
         return "".join(task.output for task in self._record(job).tasks)
+
+    @control
+    def notes(self, job: str) -> list[Json]:
+        """The files that the job's scripts have left in /var/spool/notes."""
+        return [
+            {"vm": vm.name, "name": name, "text": data.decode(errors="replace")}
+            for vm in self._record(job).vms
+            for name, data in (self.machines.notes(vm) if self.machines else {}).items()
+        ]
 
     @control
     def disks(self, job: str) -> list[Json]:
@@ -131,14 +148,16 @@ def _job_json(record: JobRecord) -> Json:
 
 
 def _task_json(task: TaskRecord) -> Json:
+    events = task.task.status.status_events
     return {
         "index": task.index,
         "state": task.state.name,
         "exit_code": task.exit_code,
         "attempts": task.retries + 1 if task.vm else 0,
+        "failures": [code for event in events if (code := event.task_execution.exit_code)],
         "output": task.output,
         "scripted": task.scripted,
-        "events": [event.description for event in task.task.status.status_events],
+        "events": [event.description for event in events],
         "vm": task.vm.name if task.vm else None,
     }
 

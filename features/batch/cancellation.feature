@@ -16,9 +16,27 @@ Feature: Cancellation
       And the service has stopped the job
 
       Examples:
-        | state   |
-        | queued  |
-        | running |
+        | state     |
+        | queued    |
+        | running   |
+        | scheduled |
+
+    Scenario: A cancelled job of several tasks stops, and is not retried
+      Given the service keeps jobs running
+      And a job of 3 tasks
+      And the job asks for 1 retry after any failure
+      When the job is submitted
+      Then unless it was refused, the job reaches the service
+      When the job is cancelled
+      Then the job ends as cancelled
+      And the service has stopped the job
+
+    Scenario: A job that is cancelled straight after its submission stops
+      Given the service keeps jobs queued
+      And a job
+      When the job is submitted and cancelled at once
+      Then the job ends as cancelled
+      And the service has stopped the job, or never gets it
 
   @GB-013 @core
   Rule: Cancelling a job leaves the user's other jobs alone
@@ -29,6 +47,17 @@ Feature: Cancellation
       And another job has been submitted
       And a job
       When the job is submitted
+      And the job is cancelled
+      Then the job ends as cancelled
+      And the service has stopped the job
+      When the service lets jobs go on
+      Then the other job runs and succeeds
+
+    Scenario: A later job outlives the cancellation
+      Given the service keeps jobs queued
+      And a job
+      When the job is submitted
+      And another job is submitted
       And the job is cancelled
       Then the job ends as cancelled
       And the service has stopped the job
@@ -46,6 +75,16 @@ Feature: Cancellation
       And an operator cancels the job at the service
       Then the job ends as failed or cancelled
 
+    Scenario: A slow cancellation of a job that never started is no success
+      Given the service keeps jobs queued
+      And the service is slow to cancel and delete jobs
+      And a job
+      When the job is submitted
+      And an operator cancels the job at the service
+      Then the job is not reported as succeeded
+      When the service lets jobs go on
+      Then the job ends as failed or cancelled
+
   @GB-015 @core
   Rule: A job that someone else deletes ends, and is not reported as succeeded
     Source: Batch API reference, DeleteJob and JobStatus.State.DELETION_IN_PROGRESS
@@ -56,3 +95,25 @@ Feature: Cancellation
       When the job is submitted
       And an operator deletes the job at the service
       Then the job ends as failed or cancelled
+
+    Scenario: A slow deletion of a job that never started is no success
+      Given the service keeps jobs queued
+      And the service is slow to cancel and delete jobs
+      And a job
+      When the job is submitted
+      And an operator deletes the job at the service
+      Then the job is not reported as succeeded
+      When the service lets jobs go on
+      Then the job ends as failed or cancelled
+
+  @GB-019 @core @advisory
+  Rule: Cancelling a job that has ended does not change its outcome
+    Source: Batch API reference, JobStatus.State. Advisory, because a backend may cancel by
+    deleting, which the API allows in any state.
+
+    Scenario: A job that has succeeded stays so
+      Given a job
+      When the job is submitted
+      Then the job runs and succeeds
+      When the user tries to cancel the job
+      Then the job runs and succeeds

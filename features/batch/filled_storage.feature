@@ -67,3 +67,11 @@ Feature: Images, existing disks and buckets
       When the job is submitted
       Then the job runs and succeeds
       And every task has its storage
+
+    Scenario: Another project pays for the bucket
+      Given a job
+      And the job asks for this storage:
+        | name   | kind   | requester_pays | billing_project | read_only |
+        | inputs | bucket | yes            | paying-project  | yes       |
+      When the job is submitted
+      Then either the job succeeds with its storage, or it is refused and a plain job succeeds

@@ -73,3 +73,13 @@ Feature: Blank disks
       When the job is submitted
       Then the job runs and succeeds
       And every task has its storage
+
+    Scenario: The smallest machine of each size class gets enough local SSDs
+      When these jobs run, one after another:
+        | machine_type                         | storage   | size_gb   | failures |
+        | n2-standard-4 or c2-standard-4       | local-ssd | 751..1125 | 50000    |
+        | n2-custom-12-24576 or c2-standard-16 | local-ssd | 1..375    | 50000    |
+        | n2-custom-22-45056 or c2-standard-30 | local-ssd | 1..750    | 50000    |
+        | n2-highcpu-48 or c2-standard-60      | local-ssd | 1..1500   | 50000    |
+        | n2-highmem-96                        | local-ssd | 1..3000   | 50000    |
+      Then each accepted job fails, and its script never starts

@@ -37,6 +37,17 @@ Feature: Telling the truth about a job's outcome
       When the job is submitted
       Then the job runs and fails
 
+    Scenario: A script that is killed, or cannot be run, fails the job
+      When these jobs run, one after another:
+        | exit_status | signal             |
+        | 126         |                    |
+        | 127         |                    |
+        | 130         |                    |
+        |             | SIGKILL            |
+        |             | SIGTERM            |
+        |             | SIGUSR1 or SIGALRM |
+      Then each accepted job ends as its script does
+
   @GB-006 @core
   Rule: The user is told a failed script's exit status
     Source: Nextflow issue 5777, where a failure was put down to "an unknown reason"
@@ -48,6 +59,16 @@ Feature: Telling the truth about a job's outcome
       When the job is submitted
       Then the job runs and fails
       And the reason names that status
+
+    Scenario: Small and large exit statuses are relayed
+      When these jobs run, one after another:
+        | exit_status |
+        | 2           |
+        | 3..125      |
+        | 128..254    |
+        | 255         |
+      Then each accepted job ends as its script does
+      And each reason names the exit code, or what it means
 
   @GB-007 @core
   Rule: A job that fails before any task exists ends, with the service's cause
@@ -74,6 +95,19 @@ Feature: Telling the truth about a job's outcome
       Then the job is refused or fails
       And the reason gives the service's cause
 
+    Scenario Outline: A refusal of another kind reaches the user
+      Given the service answers every "CreateJob" call with <code>
+      And a job
+      When the job is submitted
+      Then the job is refused or fails
+      And the reason gives the service's cause
+
+      Examples:
+        | code                |
+        | PERMISSION_DENIED   |
+        | NOT_FOUND           |
+        | FAILED_PRECONDITION |
+
   @GB-009 @core
   Rule: Every task of a job runs
     Source: Batch API reference, TaskGroup.taskCount
@@ -82,6 +116,12 @@ Feature: Telling the truth about a job's outcome
       Given a job of 3 tasks
       When the job is submitted
       Then the job runs and succeeds
+
+    Scenario: A dozen tasks all run
+      When these jobs run, one after another:
+        | tasks  |
+        | 11..13 |
+      Then each accepted job ends as its script does
 
   @GB-010 @core
   Rule: One failed task fails the job
@@ -94,6 +134,17 @@ Feature: Telling the truth about a job's outcome
       When the job is submitted
       Then the job fails
 
+    Scenario Outline: A job fails with its <ordinal> task
+      Given the service fails the <ordinal> task that it starts
+      And a job of 3 tasks
+      When the job is submitted
+      Then the job fails
+
+      Examples:
+        | ordinal |
+        | first   |
+        | third   |
+
   @GB-011 @core
   Rule: A job that outruns its time limit is stopped, and reported as failed
     Source: dsub issue 317; Nextflow pull request 2880
@@ -105,3 +156,28 @@ Feature: Telling the truth about a job's outcome
       When the job is submitted
       Then the job ends as failed or cancelled
       And the service has stopped the job
+
+  @GB-017 @core
+  Rule: A job whose task the service ends is reported as failed, whatever the code
+    Source: Batch troubleshooting guide, on the exit codes 50001 to 50006; Nextflow pull request 5141
+
+    Scenario: Each of the service's own exit codes ends the wait
+      When these jobs run, one after another:
+        | failures |
+        | 50000    |
+        | 50002    |
+        | 50003    |
+        | 50004    |
+        | 50005    |
+        | 50006    |
+      Then each accepted job fails, and its script never starts
+
+  @GB-018 @core
+  Rule: The script that runs is the one that the user gave
+    Source: Batch API reference, Runnable.Script.text
+
+    Scenario: Awkward text in a script is not rewritten
+      Given a job whose script holds quotes, braces and other awkward text
+      When the job is submitted
+      Then the job runs and succeeds
+      And the script's text arrived unchanged

@@ -25,6 +25,14 @@ Feature: Spot VMs and retries
       When the job is submitted
       Then the job runs and succeeds
 
+    Scenario: A job survives as many preemptions as it asked to
+      When these jobs run, one after another:
+        | spot | retries | preemption_retries | failures          |
+        | yes  |         | 1                  | 50001             |
+        | yes  |         | 3                  | 50001 50001 50001 |
+        | yes  | 2       | 1                  | 50001 50001       |
+      Then each accepted job ends as its script does
+
   @GB-049 @resilience
   Rule: An ordinary failure is not retried as if it were preemption
     Source: Cromwell issue 7489
@@ -36,3 +44,30 @@ Feature: Spot VMs and retries
       And the job asks for 2 retries after preemption
       When the job is submitted
       Then unless it was refused, the job fails after one attempt
+
+    Scenario: No other failure of the service's is retried as preemption
+      When these jobs run, one after another:
+        | spot | preemption_retries | failures    |
+        | yes  | 1..10              | 50000       |
+        | yes  | 1..10              | 50002       |
+        | yes  | 1..10              | 50003       |
+        | yes  | 1..10              | 50004       |
+        | yes  | 1..10              | 50005       |
+        | yes  | 2..10              | 50001 50006 |
+      Then each accepted job fails, and its script never starts
+
+  @GB-050 @resilience
+  Rule: The user is told why the service ended a task
+    Source: Nextflow issue 5048 and pull request 5141
+
+    Scenario: Each of the service's reasons is relayed
+      Given jobs wait a minute for their VMs
+      When these jobs run, one after another:
+        | failures |
+        | 50002    |
+        | 50003    |
+        | 50004    |
+        | 50005    |
+        | 50006    |
+      Then each accepted job fails, and its script never starts
+      And each reason names the exit code, or what it means

@@ -1,18 +1,12 @@
 """A job as a scenario describes it, before it is submitted."""
 
 from dataclasses import dataclass, field
+from signal import Signals
 from typing import Any
 
 from mountproof.steps.batch.protocol import Kind, Storage
-from mountproof.steps.batch.service import Service
 
 PROOF_FILE = "proof.txt"
-SOURCE_MAKERS = {
-    Kind.IMAGE: "add_image",
-    Kind.SNAPSHOT: "add_snapshot",
-    Kind.EXISTING: "add_disk",
-    Kind.BUCKET: "add_bucket",
-}
 
 
 @dataclass(frozen=True)
@@ -21,13 +15,17 @@ class Wanted:
 
     name: str
     storage: Storage
-    proof: str | None
+    proof: str | None = None
     """What its source holds in `PROOF_FILE`. The script is never told."""
 
     def __str__(self) -> str:
         kind = self.storage.kind
         what = kind if kind in (Kind.BUCKET, Kind.IMAGE, Kind.SNAPSHOT) else f"{kind} disk"
         return f'the {what} "{self.name}"'
+
+    @property
+    def source(self) -> str:
+        return (self.storage.source or "").rpartition("/")[2]
 
     def probe(self) -> str:
         path = f"${self.storage.variable}"
@@ -39,34 +37,52 @@ class Wanted:
         )
 
 
-def prepare_storage(service: Service, row: dict[str, str], proof: str) -> Wanted:
-    """Create the source that a row of a storage table needs, with `proof` in it."""
-    fields: dict[str, Any] = {column: cell for column, cell in row.items() if cell}
-    name, kind = fields.pop("name"), Kind(row["kind"])
-    source: dict[str, Any] = {"name": name, "files": {PROOF_FILE: proof}}
-    if fields.pop("requester_pays", "no") == "yes":
-        source["requester_pays"] = True
-        fields["billing_project"] = service.project
-    if kind in SOURCE_MAKERS:
-        fields["source"] = service.world.call(SOURCE_MAKERS[kind], **source)
-    fields["mount_options"] = fields.get("mount_options", "").split()
-    storage = Storage(variable=f"STORAGE_{name.upper()}", **fields)
-    return Wanted(name, storage, proof if storage.source else None)
-
-
 @dataclass
 class Order:
     tasks: int = 1
-    exit_status: int = 0
-    seconds: int = 0
     wanted: list[Wanted] = field(default_factory=list)
-    extras: dict[str, Any] = field(default_factory=dict)
-    """Other parameters of `submit`."""
+    machine_type: str | None = None
+    time_limit_seconds: int | None = None
+    spot: bool = False
+    retries: int = 0
+    preemption_retries: int = 0
+
+    exit_status: int = 0
+    signal: Signals | None = None
+    """That kills the script."""
+    seconds: int = 0
+    text: str = ""
+    """Lines in the script, of which it notes a digest."""
+    failures: list[int] = field(default_factory=list)
+    """The exit codes with which the service ends the first attempts, before their scripts start."""
+
+    def __str__(self) -> str:
+        plain = Order().request()
+        asked = {name: value for name, value in self.request().items() if value != plain[name]}
+        asked.pop("storage", None)
+        storage = [
+            wanted.storage.model_dump_json(exclude_defaults=True, exclude={"variable"})
+            for wanted in self.wanted
+        ]
+        return ", ".join([*(f"{name} {value}" for name, value in asked.items()), *storage])
+
+    @property
+    def script_fails(self) -> bool:
+        return bool(self.exit_status or self.signal)
+
+    @property
+    def is_plain(self) -> bool:
+        return self.request() == Order().request()
 
     def body(self) -> str:
         lines = [wanted.probe() for wanted in self.wanted]
+        if self.text:
+            lines.append(f"sha256sum > /tmp/digest <<'END'\n{self.text}END")
+            lines.append('say digest "$(cat /tmp/digest)"')
         if self.seconds:
             lines.append(f"sleep {self.seconds}")
+        if self.signal:
+            lines.append(f"kill -{self.signal.value} $$")
         if self.exit_status:
             # In two parts, so that a backend which echoes the script has not relayed the status.
             half = self.exit_status // 2
@@ -75,9 +91,17 @@ class Order:
 
     def container_outcome(self) -> dict[str, Any]:
         """A container is not run. It ends as the script would, and logs what a wrapper might."""
-        output = f"the script ended with exit status {self.exit_status}\n"
-        return {"exit_code": self.exit_status, "seconds": self.seconds, "output": output}
+        status = 128 + self.signal if self.signal else self.exit_status
+        output = f"the script ended with exit status {status}\n"
+        return {"exit_code": status, "seconds": self.seconds, "output": output}
 
     def request(self) -> dict[str, Any]:
-        storage = [wanted.storage for wanted in self.wanted]
-        return {"tasks": self.tasks, "storage": storage, **self.extras}
+        return {
+            "tasks": self.tasks,
+            "storage": [wanted.storage for wanted in self.wanted],
+            "machine_type": self.machine_type,
+            "time_limit_seconds": self.time_limit_seconds,
+            "spot": self.spot,
+            "retries": self.retries,
+            "preemption_retries": self.preemption_retries,
+        }

@@ -6,17 +6,35 @@ from functools import partial
 import pytest
 from pytest_bdd import given, parsers, when
 
+from mountproof.errors import HarnessError
+from mountproof.protocol import State
+from mountproof.steps.batch.history import History, Submission
 from mountproof.steps.batch.job import BatchJob
-from mountproof.steps.batch.order import Order, prepare_storage
+from mountproof.steps.batch.order import Order
 from mountproof.steps.batch.protocol import Kind
 from mountproof.steps.batch.service import Service
 from mountproof.steps.batch.witness import ServiceWitness
+from mountproof.steps.jobs import Job
 from mountproof.trial import Trial
 
 Submitter = Callable[[Order], BatchJob]
 
 # Above those of the shell and of signals, and unlike any HTTP status that a log might hold.
 UNUSUAL_STATUSES = range(230, 250)
+REGIONS = ("us-west1", "europe-west4", "asia-east1", "northamerica-northeast1")
+# What a shell, a template, a format string or a careless encoding would change.
+AWKWARD_LINES = (
+    """'single' and "double" quotes""",
+    "$HOME ${HOME} $(echo a) `echo b` $$",
+    r"back\slash \n \\ \"",
+    "{0} {{name}} %s %% %(name)s",
+    "é 漢字 🙂",
+    "\tindented,  spaced and trailing  ",
+    "",
+    "# no comment; a && b | c > d",
+    "EOF",
+    "long " * 4000,
+)
 
 
 @pytest.fixture
@@ -33,6 +51,27 @@ def witness(trial: Trial, service: Service) -> ServiceWitness:
 @pytest.fixture
 def submit(trial: Trial, witness: ServiceWitness, service: Service) -> Submitter:
     return partial(BatchJob, trial, witness, service)
+
+
+@pytest.fixture
+def history(trial: Trial, witness: ServiceWitness, service: Service) -> Callable[[], History]:
+    def submission(job: Job) -> Submission:
+        reported = tuple(status.state for _, status in job.statuses)
+        return Submission(
+            str(job),
+            job.order if isinstance(job, BatchJob) else Order(),
+            witness.jobs(job.token),
+            reported if job.id else (State.FAILED,),
+            job.cancelled_at is not None,
+        )
+
+    return lambda: History(tuple(map(submission, trial.jobs)), service.location, service.calls_fail)
+
+
+@given("the user works in another region")
+def works_elsewhere(trial: Trial, service: Service) -> None:
+    """Before any job. `service` has filled in the usual one."""
+    trial.settings["location"] = trial.draw.choice("region", REGIONS)
 
 
 @given("a job", target_fixture="order")
@@ -60,44 +99,51 @@ def a_long_job() -> Order:
     return Order(seconds=3600)
 
 
+@given("a job whose script holds quotes, braces and other awkward text", target_fixture="order")
+def an_awkward_job() -> Order:
+    return Order(text="".join(f"{line}\n" for line in AWKWARD_LINES))
+
+
 @given("the job asks for a time limit of 1 second")
 def asks_for_time_limit(order: Order) -> None:
-    order.extras["time_limit_seconds"] = 1
+    order.time_limit_seconds = 1
 
 
 @given(parsers.parse('the job asks for the machine type "{machine_type}"'))
 def asks_for_machine_type(order: Order, machine_type: str) -> None:
-    order.extras["machine_type"] = machine_type
+    order.machine_type = machine_type
 
 
 @given("the job asks for a Spot VM")
 def asks_for_spot(order: Order) -> None:
-    order.extras["spot"] = True
+    order.spot = True
 
 
 @given("the job asks for 1 retry after any failure")
 def asks_for_a_retry(order: Order) -> None:
-    order.extras["retries"] = 1
+    order.retries = 1
 
 
 @given(parsers.parse("the job asks for {count:d} retries after preemption"))
 def asks_for_preemption_retries(order: Order, count: int) -> None:
-    order.extras["preemption_retries"] = count
+    order.preemption_retries = count
 
 
 @given("the job asks for this storage:")
-def asks_for_storage(
-    trial: Trial, service: Service, order: Order, datatable: list[list[str]]
-) -> None:
-    """Columns: name, kind, and any of size_gb, type, read_only, mount_options, requester_pays."""
+def asks_for_storage(service: Service, order: Order, datatable: list[list[str]]) -> None:
+    """Columns: name, kind, requester_pays, and the other members of a storage."""
     columns, *rows = datatable
     for row in rows:
-        cells = dict(zip(columns, row, strict=True))
-        order.wanted.append(prepare_storage(service, cells, trial.token()))
+        order.wanted.append(service.prepare_storage(dict(zip(columns, row, strict=True))))
 
 
 @given("another job has been submitted", target_fixture="other_job")
-def submit_another_job(submit: Submitter) -> BatchJob:
+@when("another job is submitted", target_fixture="other_job")
+def submit_another_job(trial: Trial, submit: Submitter) -> BatchJob:
+    # An earlier job must reach the service first, or the two could be taken for each other.
+    for earlier in trial.jobs:
+        if isinstance(earlier, BatchJob):
+            earlier.must_be_held()
     job = submit(Order())
     job.must_be_held()
     return job
@@ -112,10 +158,30 @@ def submit_the_job(submit: Submitter, order: Order) -> BatchJob:
     "a job is submitted with the first kind of storage that the backend accepts",
     target_fixture="job",
 )
-def submit_with_any_storage(trial: Trial, service: Service, submit: Submitter) -> BatchJob:
+def submit_with_any_storage(service: Service, submit: Submitter) -> BatchJob:
     for kind in Kind:
-        wanted = prepare_storage(service, {"name": "data", "kind": kind}, trial.token())
-        job = submit(Order(wanted=[wanted]))
-        if job.id is not None:
+        job = submit(Order(wanted=[service.prepare_storage({"name": "data", "kind": kind})]))
+        if job.refusal() is None:
             break
     return job
+
+
+@when("the job is submitted and cancelled at once", target_fixture="job")
+def submit_and_cancel(trial: Trial, submit: Submitter, order: Order) -> BatchJob:
+    """The backend may not have sent it yet. How long it takes over that shows in an earlier job."""
+    for earlier, creation in zip(trial.jobs, trial.world.journal("CreateJob"), strict=False):
+        trial.measured(creation.at - earlier.submitted_at)
+    job = submit(order)
+    Job.cancel(job)
+    return job
+
+
+@when("the user tries to cancel the job")
+def tries_to_cancel(trial: Trial, job: BatchJob) -> None:
+    """The protocol has no answer for a cancellation that failed, so a driver may give an error."""
+    try:
+        job.cancel()
+    except HarnessError as error:
+        if trial.driver is None or trial.driver.broken:
+            raise
+        trial.note("cancel", str(error))

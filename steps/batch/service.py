@@ -1,21 +1,24 @@
 """The service as a scenario arranges it."""
 
 from collections import Counter
+from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
+from typing import Any
 
+from mountproof.fakes.batch.errors import Code
+from mountproof.steps.batch.order import PROOF_FILE, Wanted
+from mountproof.steps.batch.protocol import Kind, Storage
 from mountproof.trial import Trial
 
 BUCKET = "backend-files"
 STATUS_CALLS = ("GetJob", "ListJobs", "GetTask", "ListTasks")
 STAGES = {"queued": "queue", "scheduled": "provision", "running": "task"}
-CODES = {
-    "INVALID_ARGUMENT": 3,
-    "DEADLINE_EXCEEDED": 4,
-    "NOT_FOUND": 5,
-    "PERMISSION_DENIED": 7,
-    "UNAVAILABLE": 14,
+SOURCE_MAKERS = {
+    Kind.IMAGE: "add_image",
+    Kind.SNAPSHOT: "add_snapshot",
+    Kind.EXISTING: "add_disk",
+    Kind.BUCKET: "add_bucket",
 }
-PREEMPTED = 50001
 
 # Where in its second an event falls must not be left to chance: a client that orders events by
 # that fraction alone would pass or fail at random. Later events get the smaller fraction.
@@ -26,25 +29,50 @@ SECONDS_FOR_A_VM = 60.3
 class Service:
     def __init__(self, trial: Trial) -> None:
         self.world = trial.world
+        self._trial = trial
         # On a busy machine this can outlast the wait for a job, which must be the backend's alone.
         self.world.call("prepare_machines")
         place = self.world.call("describe")
         self.project: str = place["project"]
         self.cause = f"incident {trial.token()}"
         """What the service's errors say, and so what a backend must relay."""
-        self.held_stage: str | None = None
+        self.held_stages: list[str] = []
         self.is_slow_to_provision = False
+        self.calls_fail = False
         self.world.call("add_bucket", name=BUCKET)
         trial.settings.update(project=self.project, location=place["location"], bucket=BUCKET)
 
-    def hold(self, state: str) -> None:
-        self.held_stage = STAGES[state]
-        self.world.inject(self.held_stage, "hold")
+    @property
+    def location(self) -> str:
+        return str(self._trial.settings["location"])
+
+    def prepare_storage(self, row: Mapping[str, Any]) -> Wanted:
+        """Create the source that a row of a storage table needs, with a random proof in it."""
+        fields = {column: cell for column, cell in row.items() if cell}
+        name, kind, proof = fields.pop("name"), Kind(row["kind"]), self._trial.token()
+        source: dict[str, Any] = {"name": name, "files": {PROOF_FILE: proof}}
+        if fields.pop("requester_pays", "no") == "yes":
+            source["requester_pays"] = True
+            fields.setdefault("billing_project", self.project)
+        if kind is Kind.EXISTING:
+            source["zone"] = f"{self.location}-a"
+        if kind in SOURCE_MAKERS:
+            fields["source"] = self.world.call(SOURCE_MAKERS[kind], **source)
+        fields["mount_options"] = fields.get("mount_options", "").split()
+        storage = Storage(variable=f"STORAGE_{name.upper().replace('-', '_')}", **fields)
+        return Wanted(name, storage, proof if storage.source else None)
+
+    def fail_call(self, call: str, code: str, kind: str = "fail", **details: Any) -> None:
+        self.calls_fail = True
+        self.world.inject(call, kind, code=Code[code].value, message=self.cause, **details)
+
+    def hold(self, stage: str) -> None:
+        self.held_stages.append(stage)
+        self.world.inject(stage, "hold")
 
     def let_go(self) -> None:
-        stage, self.held_stage = self.held_stage, None
-        if stage is not None:
-            self.world.lift(stage, "hold")
+        while self.held_stages:
+            self.world.lift(self.held_stages.pop(), "hold")
 
     def held_jobs(self) -> set[str]:
         return {entry.data["job"] for entry in self.world.journal("held")}
@@ -52,7 +80,7 @@ class Service:
     def slow_down_provisioning(self) -> None:
         now = datetime.now(UTC).replace(microsecond=FIRST_EVENT_MICROSECONDS)
         self.world.call("freeze", moment=now.isoformat())
-        self.hold("scheduled")
+        self.hold("provision")
         self.is_slow_to_provision = True
 
     def finish_provisioning(self) -> None:
@@ -60,11 +88,13 @@ class Service:
         self.world.call("advance", seconds=SECONDS_FOR_A_VM)
         self.let_go()
 
-    def looks_since(self, position: int) -> int:
-        """How often the backend has been told a status, after that many journal entries."""
+    def looks_since(self, position: int, jobs: Collection[str]) -> int:
+        """How often the backend has been told these jobs' status, after that many entries."""
         answered = Counter(
-            entry.call
+            (entry.call, entry.data["job"])
             for entry in self.world.journal()[position:]
-            if entry.call in STATUS_CALLS and entry.data["code"] == "OK"
+            if entry.call in STATUS_CALLS
+            and entry.data["code"] == "OK"
+            and (entry.call == "ListJobs" or entry.data["job"] in jobs)
         )
         return max(answered.values(), default=0)

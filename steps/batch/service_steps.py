@@ -2,15 +2,24 @@
 
 from pytest_bdd import given, parsers, when
 
+from mountproof.steps.batch.history import PREEMPTED
 from mountproof.steps.batch.job import BatchJob
-from mountproof.steps.batch.service import CODES, PREEMPTED, STATUS_CALLS, Service
+from mountproof.steps.batch.service import STAGES, STATUS_CALLS, Service
 
 TICKET_ERROR = "special device UUID= does not exist"
+ORDINALS = ("first", "second", "third")
+CALLS = {"status": STATUS_CALLS, "stop": ("CancelJob", "DeleteJob")}
 
 
 @given(parsers.re("the service keeps jobs (?P<state>queued|scheduled|running)"))
 def keeps_jobs(service: Service, state: str) -> None:
-    service.hold(state)
+    service.hold(STAGES[state])
+
+
+@given("the service is slow to cancel and delete jobs")
+def stops_jobs_slowly(service: Service) -> None:
+    service.hold("cancel")
+    service.hold("delete")
 
 
 @when("the service lets jobs go on")
@@ -40,9 +49,9 @@ def loses_snapshot_access(service: Service) -> None:
     service.cause = TICKET_ERROR
 
 
-@given("the service fails the second task that it starts")
-def fails_second_task(service: Service) -> None:
-    service.world.inject("task", code=1, skip=1, times=1)
+@given(parsers.re("the service fails the (?P<ordinal>first|second|third) task that it starts"))
+def fails_a_task(service: Service, ordinal: str) -> None:
+    service.world.inject("task", code=1, skip=ORDINALS.index(ordinal), times=1)
 
 
 @given("the service preempts the next task")
@@ -50,25 +59,44 @@ def preempts_next_task(service: Service) -> None:
     service.world.inject("task", code=PREEMPTED, times=1)
 
 
-@given(parsers.parse('the service answers every "{call}" call with {code}'))
-def fails_every_call(service: Service, call: str, code: str) -> None:
-    service.world.inject(call, code=CODES[code], message=service.cause)
+@given(
+    parsers.re(
+        r'the service answers (?P<which>every|the next) "(?P<call>\w+)" call with (?P<code>\w+)'
+    )
+)
+def fails_a_call(service: Service, which: str, call: str, code: str) -> None:
+    service.fail_call(call, code, times=None if which == "every" else 1)
 
 
-@given(parsers.parse('the service loses its reply to the next "{call}" call'))
-def loses_a_reply(service: Service, call: str) -> None:
-    service.world.inject(call, "lost-reply", times=1)
+@given(
+    parsers.re(
+        r'the service loses its reply to the next "(?P<call>\w+)" call(?:, as (?P<code>\w+))?'
+    )
+)
+def loses_a_reply(service: Service, call: str, code: str | None) -> None:
+    """The call takes effect, and its caller sees UNAVAILABLE or the named error."""
+    service.fail_call(call, code or "UNAVAILABLE", "lost-reply", times=1)
 
 
-@when(parsers.parse("the service answers the next status call of each kind with {code}"))
-def fails_next_status_calls(service: Service, job: BatchJob, code: str) -> None:
+@when(
+    parsers.re(
+        r"the service answers the next (?:(?P<times>\d+) )?(?P<calls>status|stop) calls? "
+        r"of each kind with (?P<code>\w+)"
+    )
+)
+def fails_calls_about_the_job(
+    service: Service, job: BatchJob, times: str | None, calls: str, code: str
+) -> None:
+    """Only calls about the job, and `ListJobs`, which names none."""
     job.must_be_held()
-    for call in STATUS_CALLS:
-        service.world.inject(call, code=CODES[code], times=1)
+    for call in CALLS[calls]:
+        aims = [{}] if call == "ListJobs" else [{"job": each.id} for each in job.service_jobs]
+        for aim in aims:
+            service.fail_call(call, code, times=int(times or 1), when=aim)
 
 
 @when(parsers.re("an operator (?P<action>cancel|delete)s the job at the service"))
 def operator_acts(service: Service, job: BatchJob, action: str) -> None:
     job.must_be_held()
     for service_job in job.service_jobs:
-        service.world.call(action, job=service_job["uid"])
+        service.world.call(action, job=service_job.id)

@@ -1,6 +1,7 @@
 """The `batch` suite, as the harness sees it."""
 
 from mountproof.fakes.batch.config import BatchConfig
+from mountproof.steps.batch.laws import LAWS
 from mountproof.steps.batch.protocol import METHODS
 from mountproof.suite import Check, Suite
 
@@ -22,11 +23,13 @@ SUITE = Suite(
     world_file=BatchConfig,
     methods=METHODS,
     local_checks=local_checks,
+    laws=LAWS,
     steps=(
         "mountproof.steps.job_steps",
         "mountproof.steps.batch.request_steps",
         "mountproof.steps.batch.service_steps",
         "mountproof.steps.batch.outcome_steps",
         "mountproof.steps.batch.storage_steps",
+        "mountproof.steps.batch.table_steps",
     ),
 )

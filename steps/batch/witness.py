@@ -1,67 +1,58 @@
 """What the service saw of each submission.
 
-A backend may send one job as several, or send it again, under names of its own. So the service's
-jobs are put down to a submission by when they were created: after it, and before the next one.
+A backend may send one job as several, or send it again, under names of its own. So a job at the
+service belongs to the submission whose script it holds. If it shows none, as when the script went
+to a bucket, it belongs to the last submission before it was created.
 """
 
-from dataclasses import dataclass
-from typing import Any
+import json
 
+from mountproof.fakes.batch.sandbox import NOTES
+from mountproof.steps.batch.history import LIVE, ServiceJob
+from mountproof.steps.batch.reading import read_job
 from mountproof.trial import Trial
 
-Json = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Task:
-    job: Json
-    report: Json
-    """As the fake's `tasks` gives it."""
-    token: str
-
-    def __str__(self) -> str:
-        return f"task {self.report['index']} of {self.job['id']}"
-
-    @property
-    def is_scripted(self) -> bool:
-        """Whether the script is in a container, which the fake cannot run."""
-        return bool(self.report["scripted"]) and not self.said("started")
-
-    @property
-    def runs(self) -> int:
-        return int(self.report["attempts"]) if self.is_scripted else len(self.said("started"))
-
-    def said(self, subject: str) -> list[str]:
-        """What the script printed with `say`. A backend that echoes the script says nothing."""
-        prefix = f"{self.token} {subject}:"
-        lines = self.report["output"].splitlines()
-        return [line.removeprefix(prefix).strip() for line in lines if line.startswith(prefix)]
+# A file for each run, because a backend may redirect, prefix or discard the script's output.
+PREAMBLE = """#!/bin/sh
+notes=$(mktemp {path}.XXXXXX)
+say() {{ printf '%s: %s\\n' "$1" "$2" >> "$notes"; }}
+trap 'say exit $?' EXIT
+say started now
+"""
 
 
 class ServiceWitness:
     def __init__(self, trial: Trial) -> None:
         self._trial = trial
         self._jobs_before: dict[str, int] = {}
+        self._owners: dict[str, str | None] = {}
+        self._known: dict[str, ServiceJob] = {}
 
     def script(self, body: str, token: str) -> str:
-        self._jobs_before[token] = len(self._trial.world.call("jobs"))
-        return f'#!/bin/sh\nsay() {{ echo "{token} $1: $2"; }}\nsay started now\n{body}\n'
+        self._jobs_before[token] = len(self._trial.world.call("job_states"))
+        return PREAMBLE.format(path=f"{NOTES}/{token}") + f"{body}\n"
 
     def runs(self, token: str) -> int:
-        return sum(task.runs for task in self.tasks(token))
+        return sum(len(job.runs) for job in self.jobs(token))
 
-    def jobs(self, token: str) -> list[Json]:
-        tokens = list(self._jobs_before)
-        later = tokens[tokens.index(token) + 1 :]
-        end = self._jobs_before[later[0]] if later else None
-        jobs: list[Json] = self._trial.world.call("jobs")
-        return jobs[self._jobs_before[token] : end]
+    def jobs(self, token: str) -> tuple[ServiceJob, ...]:
+        states: dict[str, str] = self._trial.world.call("job_states")
+        return tuple(
+            self._job(uid, state, token)
+            for position, (uid, state) in enumerate(states.items())
+            if self._owner(uid, position) == token
+        )
 
-    def tasks(self, token: str) -> list[Task]:
-        tasks = [
-            Task(job, report, token)
-            for job in self.jobs(token)
-            for report in self._trial.world.call("tasks", job=job["uid"])
-        ]
-        self._trial.scripted |= any(task.is_scripted for task in tasks)
-        return tasks
+    def _owner(self, uid: str, position: int) -> str | None:
+        if uid not in self._owners:
+            text = json.dumps(self._trial.world.call("job", job=uid))
+            earlier = [token for token, count in self._jobs_before.items() if count <= position]
+            candidates = [token for token in earlier if token in text] or earlier
+            self._owners[uid] = candidates[-1] if candidates else None
+        return self._owners[uid]
+
+    def _job(self, uid: str, state: str, token: str) -> ServiceJob:
+        if state in LIVE or uid not in self._known or self._known[uid].state != state:
+            job = self._known[uid] = read_job(self._trial.world, uid, token)
+            self._trial.scripted |= any(run.notes is None for run in job.runs)
+        return self._known[uid]

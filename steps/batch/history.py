@@ -1,0 +1,119 @@
+"""What was asked for in a world and what the service saw of it, as plain data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from mountproof.protocol import State
+from mountproof.steps.batch.order import Order
+
+Json = dict[str, Any]
+
+LIVE = ("QUEUED", "SCHEDULED", "RUNNING")
+WITHDRAWN = ("CANCELLATION_IN_PROGRESS", "CANCELLED", "DELETION_IN_PROGRESS", "DELETED")
+RESERVED_CODES = range(50000, 50007)
+"""The exit codes that the service gives to a task which it ends itself."""
+PREEMPTED = 50001
+EXIT_CODES = frozenset((*range(1, 256), *RESERVED_CODES))
+
+
+@dataclass(frozen=True)
+class Mount:
+    kind: str
+    source: str = ""
+    """The last part of its name: the API takes a source by its name, its path or its URL."""
+    path: str = ""
+    options: tuple[str, ...] = ()
+    read_only: bool = False
+    type: str = ""
+    size_gb: int = 0
+
+    def __str__(self) -> str:
+        traits = [self.source, self.type, self.size_gb and f"{self.size_gb} GB", *self.options]
+        traits.append("read-only" if self.read_only else "writable")
+        return f"{self.kind} ({', '.join(str(trait) for trait in traits if trait)}) at {self.path}"
+
+
+@dataclass(frozen=True)
+class Run:
+    """One start of the user's script."""
+
+    succeeded: bool = True
+    notes: Mapping[str, str] | None = None
+    """What it recorded with `say`. None in a container, which the fake cannot run."""
+
+
+@dataclass(frozen=True)
+class ServiceJob:
+    id: str
+    state: str = "SUCCEEDED"
+    outcome: str | None = "SUCCEEDED"
+    """SUCCEEDED or FAILED if it came to that, even if it was deleted afterwards."""
+    location: str = ""
+    tasks: int = 1
+    machine_type: str = ""
+    spot: bool = False
+    accelerators: int = 0
+    time_limit: float | None = None
+    """The shortest that the service applies to the script."""
+    inner_time_limits: frozenset[float] = frozenset()
+    """Those of its runnables, and of `timeout` commands in them."""
+    retries: int = 0
+    retried_codes: frozenset[int] = EXIT_CODES
+    containers: tuple[Json, ...] = ()
+    mounts: tuple[Mount, ...] | None = None
+    """Those of each of its VMs. None if it has had no VM."""
+    attempts: int = 1
+    """Of all its tasks together."""
+    failures: tuple[int, ...] = ()
+    """The exit code of each attempt that failed."""
+    succeeded_tasks: int = 1
+    runs: tuple[Run, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.id} {self.state}"
+
+    @property
+    def is_live(self) -> bool:
+        return self.state in LIVE
+
+    @property
+    def successes(self) -> int:
+        return sum(run.succeeded for run in self.runs)
+
+
+@dataclass(frozen=True)
+class Submission:
+    """One call of `submit`. A backend may send it as several jobs, or send it again."""
+
+    name: str
+    order: Order = field(default_factory=Order)
+    jobs: tuple[ServiceJob, ...] = ()
+    reported: tuple[State, ...] = ()
+    """Each state that the backend gave, in order. A refusal counts as `failed`."""
+    cancelled: bool = False
+    """Whether its user asked for that."""
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def final_state(self) -> State | None:
+        waiting = (State.ACTIVE, State.HELD)
+        return next((state for state in self.reported if state not in waiting), None)
+
+
+@dataclass(frozen=True)
+class History:
+    submissions: tuple[Submission, ...]
+    location: str = ""
+    calls_failed: bool = False
+    """Whether the scenario made calls fail, so that a backend may have lost sight of a job."""
+
+    @property
+    def sent(self) -> list[tuple[Submission, ServiceJob]]:
+        return [(submission, job) for submission in self.submissions for job in submission.jobs]
+
+
+def at_the_service(jobs: tuple[ServiceJob, ...]) -> str:
+    return f"the service has {', '.join(map(str, jobs)) or 'no job for it'}"

@@ -1,0 +1,14 @@
+"""The laws of the `batch` suite, by id."""
+
+from mountproof.steps.batch import outcome_laws, request_laws, storage_law
+from mountproof.suite import Law
+
+LAWS: dict[str, Law] = {
+    "GB-060": request_laws.options_reach_the_service,
+    "GB-061": storage_law.storage_is_as_asked,
+    "GB-062": request_laws.nothing_is_added_unasked,
+    "GB-063": outcome_laws.script_runs_as_often_as_asked,
+    "GB-064": outcome_laws.reported_state_is_the_services,
+    "GB-065": outcome_laws.no_job_is_left_running,
+    "GB-066": outcome_laws.no_job_is_duplicated,
+}

@@ -1,0 +1,110 @@
+"""Steps that run a series of jobs from a table, and check each of them."""
+
+from collections.abc import Callable
+
+import pytest
+from pytest_bdd import given, parsers, then, when
+
+from mountproof.errors import Nonconformance, NotApplicable
+from mountproof.steps.batch import tables
+from mountproof.steps.batch.job import BatchJob
+from mountproof.steps.batch.request_steps import Submitter
+from mountproof.steps.batch.service import Service
+from mountproof.steps.jobs import ENDED
+from mountproof.trial import Trial
+
+Runner = Callable[[tables.Row], BatchJob | None]
+
+# What a reason may say in place of the code. Wide, as a backend may use words of its own.
+CAUSES = {
+    50002: r"no longer receives|report\w* time|(stopped|not) (respond|report)|unresponsive|lost",
+    50003: "reboot|restart",
+    50004: "unresponsive|(not|n't) be cancel|(not|n't) respond",
+    50005: r"maximum run|time ?limit|timed[ -]?out|time-?out|too long",
+    50006: "re-?creat|replaced",
+}
+
+
+@pytest.fixture
+def run(trial: Trial, service: Service, submit: Submitter) -> Runner:
+    """Runs a row's job to its end. It gives None if the backend has no way to ask for that job."""
+
+    def run_row(row: tables.Row) -> BatchJob | None:
+        order = tables.order_of(trial.draw, service, row)
+        # Every earlier job has ended, so these can strike no other.
+        for code in order.failures:
+            trial.world.inject("task", code=code, times=1)
+        job = submit(order)
+        refusal = job.refusal()
+        if refusal is None:
+            job.must_end(*ENDED)
+        elif order.is_plain or "INVALID_ARGUMENT" in job.creation_calls:
+            raise Nonconformance("the job is sent in a form that the service takes", refusal)
+        trial.world.lift("task", "fail")
+        return job if refusal is None else None
+
+    return run_row
+
+
+@given("the backend has shown how it passes on a time limit")
+def shows_time_limit(run: Runner) -> None:
+    """GB-060 must tell a backend that keeps the time itself from one that drops some limits."""
+    run({"time_limit_seconds": "1234"})
+
+
+@when("these jobs run, one after another:", target_fixture="jobs")
+def run_jobs(trial: Trial, run: Runner, datatable: list[list[str]]) -> list[BatchJob]:
+    """Columns: members of `submit` and of one `storage`; exit_status, signal and failures."""
+    columns, *rows = datatable
+    jobs = [run(tables.drawn(trial.draw, dict(zip(columns, row, strict=True)))) for row in rows]
+    return _accepted(jobs)
+
+
+@when(
+    parsers.parse("part {part:d} of {parts:d} of the jobs that cross these options in pairs runs:"),
+    target_fixture="jobs",
+)
+def run_pairs(
+    trial: Trial, run: Runner, part: int, parts: int, datatable: list[list[str]]
+) -> list[BatchJob]:
+    """Each row has an option and its values. A refused job is sent again with fewer options."""
+    options = {option: values.split(", ") for option, values in datatable}
+    jobs = []
+    for cells in trial.draw.pairwise(options, part, parts):
+        rows = tables.simplified(tables.drawn(trial.draw, cells))
+        tries = (run(tables.with_failures_to_retry(trial.draw, row)) for row in rows)
+        jobs.append(next(filter(None, tries)))
+    return _accepted(jobs)
+
+
+def _accepted(jobs: list[BatchJob | None]) -> list[BatchJob]:
+    accepted = [job for job in jobs if job is not None]
+    if len(accepted) < len(jobs) and all(job.order.is_plain for job in accepted):
+        raise NotApplicable("the backend refused each job that asks for anything")
+    return accepted
+
+
+@then("each accepted job ends as its script does")
+def each_ends_as_its_script(jobs: list[BatchJob]) -> None:
+    for job in jobs:
+        if job.order.script_fails:
+            job.must_fail()
+            if not job.runs:
+                raise Nonconformance(f"the script of {job} has run", job.describe())
+        else:
+            job.must_succeed()
+
+
+@then("each accepted job fails, and its script never starts")
+def each_fails(jobs: list[BatchJob]) -> None:
+    for job in jobs:
+        job.must_fail()
+        job.must_have_failed_with(job.order.failures[-1])
+        job.must_not_have_run()
+
+
+@then("each reason names the exit code, or what it means")
+def each_names_its_code(jobs: list[BatchJob]) -> None:
+    for job in jobs:
+        code = job.order.exit_status or job.order.failures[-1]
+        job.must_name(code, CAUSES.get(code))
