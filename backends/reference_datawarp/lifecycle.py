@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import signal
 import subprocess
 import threading
 
@@ -198,11 +199,17 @@ class Lifecycle:
 
         def watch() -> None:
             process.wait()
+            self.end_script(process)
             with self.datawarp.changed:
                 self.datawarp.changed.notify_all()
 
         threading.Thread(target=watch, daemon=True).start()
         return process
+
+    def end_script(self, process: subprocess.Popen[bytes]) -> None:
+        """With its children, which may outlive it."""
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
 
     def phase_after_script(self, job: Job) -> str:
         return "teardown" if job.hurry or not self.needs_datawarp(job) else "stage_out"
@@ -217,7 +224,7 @@ class Lifecycle:
             self.wait(job, lambda: False, RETRY_SECONDS)
         job.process = None
         if job.outcome == "requeued":
-            job.outcome, job.phase = None, "queued"
+            job.outcome, job.phase, job.hurry = None, "queued", False
         elif job.outcome is None:
             job.phase, job.hurry = "queued", False
             job.hold(job.reason)
@@ -254,7 +261,8 @@ class Lifecycle:
         if job.outcome in (None, "requeued"):
             job.outcome = "requeued" if order == "requeue" else "cancelled"
         if job.phase == "run":
-            kill(job.process)
+            if job.process:
+                self.end_script(job.process)
             job.phase = self.phase_after_script(job)
         elif job.hurry:
             job.phase = "teardown"

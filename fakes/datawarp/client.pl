@@ -40,4 +40,5 @@ if (@written) {
 }
 print STDOUT $output;
 print STDERR $errors;
+kill -$status, $$ if $status < 0;
 exit $status;

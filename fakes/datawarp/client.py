@@ -77,6 +77,8 @@ def main(home: str, program: str, *words: str) -> int:
     except OSError as error:
         print(f"{program}: {error}", file=sys.stderr, flush=True)
         return 1
+    if int(status) < 0:
+        posix.kill(posix.getpid(), -int(status))
     return int(status)
 
 

@@ -22,7 +22,9 @@ FUNCTIONS = (
     *("job_process", "create_persistent", "setup", "data_in", "real_size"),
     *("paths", "pre_run", "post_run", "data_out", "teardown"),
 )
-FAULT_KINDS = dict.fromkeys((*FUNCTIONS, "dwstat"), ("fail", "hold", "hang", "malformed"))
+FAULT_KINDS = dict.fromkeys((*FUNCTIONS, "dwstat"), ("fail", "hold", "hang", "malformed", "crash"))
+PHASES = ("new", "set-up", "mounted")
+"""How far the session of a call's token has come. Unmounting does not take it back."""
 NAME_PATTERN = r"^[A-Za-z0-9_][A-Za-z0-9_.+-]{0,99}$"
 
 
@@ -38,9 +40,11 @@ def _inside_buffer(name: str) -> str:
 
 
 def check_fault(fault: Fault) -> Fault:
-    fault.check_names(FAULT_KINDS, when=("token", "hurry"))
+    fault.check_names(FAULT_KINDS, when=("token", "hurry", "phase", "job"))
     if not isinstance(fault.when.get("token", ""), str):
         raise ValueError("when.token must be a string: put it in quotes")
+    if fault.when.get("phase", "new") not in PHASES:
+        raise ValueError(f"when.phase must be one of {', '.join(PHASES)}")
     if not 0 <= (fault.code or 0) <= 255:
         raise ValueError("code must be an exit status, from 0 to 255")
     return fault

@@ -7,3 +7,7 @@ class DataWarpError(ValueError):
 
 class UnsupportedError(DataWarpError):
     """A real DataWarp would serve this, and the fake cannot."""
+
+
+class PoolFullError(DataWarpError):
+    """A pool has less room than was asked for."""

@@ -1,8 +1,10 @@
 """What each function of `dw_wlm_cli` does."""
 
 import json
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from mountproof.fakes.datawarp import dwstat, listings
 from mountproof.fakes.datawarp.arguments import DWSTAT_UNSUPPORTED, Call
@@ -28,12 +30,15 @@ STAGED = "stage operations completed"
 @dataclass(frozen=True)
 class Reply:
     status: int = 0
+    """If negative, the command dies of that signal."""
     stdout: str = ""
     stderr: str = ""
     pathfile: str | None = None
     """What the command writes to its --pathfile."""
     remark: str = ""
     """For the timeline only."""
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """For the journal's data."""
 
 
 class Functions:
@@ -107,8 +112,9 @@ class Functions:
             return Reply(1, stdout=text, remark=f'the "{dialect}" dialect')
         modes = directives.job_buffer.access if directives.job_buffer else ()
         names = [f"DW_JOB_{mode.upper()}" for mode in modes] + list(self._reserved(directives))
-        lines = (f"{name}={self.storage.mount_point(token, name)}\n" for name in names)
-        return Reply(pathfile="".join(lines), remark=" ".join(names))
+        variables = {name: str(self.storage.mount_point(token, name)) for name in names}
+        text = "".join(f"{name}={path}\n" for name, path in variables.items())
+        return Reply(pathfile=text, remark=" ".join(names), details={"variables": variables})
 
     def pre_run(self, call: Call) -> Reply:
         session = self.allocator.session(call.token)

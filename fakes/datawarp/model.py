@@ -7,7 +7,7 @@ from itertools import count
 from mountproof.fakes.core.clock import Clock
 from mountproof.fakes.datawarp.config import FirstIds, PoolConfig
 from mountproof.fakes.datawarp.directives import BufferRequest, check_name
-from mountproof.fakes.datawarp.errors import DataWarpError
+from mountproof.fakes.datawarp.errors import DataWarpError, PoolFullError
 from mountproof.fakes.datawarp.sizes import format_size
 
 
@@ -25,7 +25,7 @@ class Pool:
         granules = self._config.buffer_granules(size)
         if granules > self.free:
             free = format_size(self.free * self.granularity)
-            raise DataWarpError(
+            raise PoolFullError(
                 f"insufficient capacity in {self.name}: {format_size(size)} wanted, {free} free"
             )
         self.free -= granules
@@ -60,10 +60,11 @@ class Session:
     nodes: list[str] = field(default_factory=list)
     active: list[Instance] | None = None
     """What is mounted for this job, from `pre_run` until `post_run`."""
+    was_mounted: bool = False
 
     def activate(self, instances: list[Instance], nodes: list[str]) -> None:
         self.deactivate()
-        self.active, self.nodes = instances, nodes
+        self.active, self.nodes, self.was_mounted = instances, nodes, True
         for instance in instances:
             instance.activations += 1
 

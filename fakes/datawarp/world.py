@@ -1,5 +1,6 @@
 """One DataWarp: its commands, its faults, and what steps may do to it."""
 
+import signal
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from mountproof.fakes.core.faults import Fault
 from mountproof.fakes.core.world import World, control
 from mountproof.fakes.datawarp.arguments import Call, UsageExit, parse_call
+from mountproof.fakes.datawarp.attribution import Attribution
 from mountproof.fakes.datawarp.config import (
     BufferConfig,
     DataWarpConfig,
@@ -15,7 +17,7 @@ from mountproof.fakes.datawarp.config import (
     check_fault,
 )
 from mountproof.fakes.datawarp.directives import BufferRequest, check_name
-from mountproof.fakes.datawarp.errors import DataWarpError, UnsupportedError
+from mountproof.fakes.datawarp.errors import DataWarpError, PoolFullError, UnsupportedError
 from mountproof.fakes.datawarp.functions import Functions, Reply
 from mountproof.fakes.datawarp.model import Allocator, Pool, Session
 
@@ -29,6 +31,7 @@ class DataWarpWorld(World):
         self.allocator = Allocator(config.pools, config.first_ids, self.clock)
         dialect = Dialect(**config.model_dump(include=set(Dialect.model_fields)))
         self.functions = Functions(self.allocator, workspace, dialect)
+        self._attribution = Attribution()
         for token, buffer in config.buffers.items():
             self.plant(token, **buffer.model_dump())
 
@@ -44,24 +47,38 @@ class DataWarpWorld(World):
             return Reply(usage.status, stderr=text) if usage.status else Reply(stdout=text)
 
     def fault_for(self, call: Call) -> Fault | None:
-        return self.faults.take(call.function, {"token": call.token, "hurry": call.hurry})
+        session = self.allocator.sessions.get(call.token)
+        arguments = {
+            "token": call.token,
+            "hurry": call.hurry,
+            "phase": "new" if session is None else "mounted" if session.was_mounted else "set-up",
+            # A backend may show DataWarp only the directives, and `create_persistent` no script.
+            "job": self._attribution.job_of(call) or self._attribution.latest,
+        }
+        return self.faults.take(call.function, arguments)
 
     def answer(self, call: Call, fault: Fault | None = None) -> Reply:
         """Serve a call. One that a fault strikes changes nothing."""
+        before = self._session_of(call)
         reply = _faulty_reply(call, fault) if fault else self._serve(call)
         first_line = (reply.stderr or reply.stdout).partition("\n")[0]
         cut = "..." if len(first_line) > MAX_QUOTED_CHARACTERS else ""
         said = f'"{first_line[:MAX_QUOTED_CHARACTERS]}{cut}"' if first_line else "no output"
         summary = f"exit {reply.status}  {said}" + f"  ({reply.remark})" * bool(reply.remark)
-        self.note(call, "faulted" if fault else "failed" if reply.status else "done", summary)
+        event = "faulted" if fault else "failed" if reply.status else "done"
+        self.note(call, event, summary, session=self._session_of(call) or before, **reply.details)
         return reply
 
-    def note(self, call: Call, event: str, summary: str) -> None:
+    def note(self, call: Call, event: str, summary: str, **details: Any) -> None:
         """`event` is done, failed, faulted, blocked or abandoned."""
-        details = {"function": call.function, "token": call.token[:100], "hurry": call.hurry}
+        details.setdefault("session", self._session_of(call))
+        details |= {"function": call.function, "token": call.token[:100], "hurry": call.hurry}
+        job = self._attribution.job_of(call)
+        self.journal.record(call.label, summary, event=event, job=job, **details)
+
+    def _session_of(self, call: Call) -> dict[str, Any] | None:
         known = self.allocator.sessions.get(call.token)
-        session = known and self._describe(known)
-        self.journal.record(call.label, summary, event=event, session=session, **details)
+        return known and self._describe(known)
 
     def _serve(self, call: Call) -> Reply:
         try:
@@ -69,12 +86,18 @@ class DataWarpWorld(World):
         except DataWarpError as error:
             if isinstance(error, UnsupportedError):
                 self.journal.record_gap(call.label, str(error))
-            return Reply(1, stderr=str(error))
+            is_full = isinstance(error, PoolFullError)
+            return Reply(1, stderr=str(error), details={"pool_was_full": is_full})
         return reply
 
     @control
     def inject(self, call: str, kind: str = "fail", **details: Any) -> None:
         self.faults.add(check_fault(Fault(call=call, kind=kind, **details)))
+
+    @control
+    def announce_job(self, mark: str) -> None:
+        """The next job's script holds `mark`, by which its calls are known."""
+        self._attribution.announce(mark)
 
     @control
     def speak(self, **dialect: Any) -> None:
@@ -122,6 +145,8 @@ class DataWarpWorld(World):
             "persistent": session.persistent,
             "mounted": session.active is not None,
             "size": space.size if space else 0,
+            "asked": session.request.size,
+            "granularity": space and space.pool.granularity,
             "pool": space and space.pool.name,
             "access": list(space.configurations) if space else [],
             "type": space and space.type,
@@ -130,6 +155,8 @@ class DataWarpWorld(World):
 
 
 def _faulty_reply(call: Call, fault: Fault) -> Reply:
+    if fault.kind == "crash":
+        return Reply(-signal.SIGKILL.value, remark="injected")
     if fault.kind == "malformed":
         return Reply(fault.code or 0, stdout=fault.message or MALFORMED, remark="injected")
     message = fault.message or f"{call.function} failed: DataWarp service unavailable"

@@ -3,7 +3,7 @@ Feature: Two users
   Background:
     Given the users alice and bob
 
-  @DW-060 @access
+  @DW-060 @access @needs-reservations
   Rule: A buffer belongs to the user who asked for it
     Source: Slurm ticket 2624, whose calls carry the submitter's uid
 
@@ -19,7 +19,7 @@ Feature: Two users
       And the reservation "beta" belongs to bob
       And the reservation "alpha" belongs to alice
 
-  @DW-061 @access
+  @DW-061 @access @needs-reservations
   Rule: A user cannot destroy another's reservation
     Source: Slurm's DataWarp plugin, _create_bufs
 
@@ -38,7 +38,18 @@ Feature: Two users
         """
       Then the job runs and succeeds
 
-  @DW-062 @access
+    Scenario: A reservation that was there before the backend started survives too
+      Given a file "data"
+      And an administrator creates the reservation "alpha" of 1GiB
+      And a job with a buffer runs and succeeds
+      When bob submits a job with:
+        """
+        #BB destroy_persistent name=alpha
+        """
+      Then the job is refused
+      And the reservation "alpha" holds a copy of "data"
+
+  @DW-062 @access @needs-reservations
   Rule: A user cannot create a reservation under another's name for it
     Source: Slurm commit eaddd99986 (ticket 4614)
 
@@ -53,7 +64,7 @@ Feature: Two users
       And the reservation "alpha" belongs to alice
       And the reservation "alpha" holds a copy of "data"
 
-  @DW-063 @access
+  @DW-063 @access @needs-reservations
   Rule: A site can keep creating and destroying reservations to its operators
     Source: burst_buffer.conf(5), DisablePersistent; Slurm commit 515fcc5d8a
 
@@ -64,7 +75,7 @@ Feature: Two users
         """
         #BB <directive>
         """
-      Then the job is rejected
+      Then the job is refused
       And a job with a buffer runs and succeeds
       And the reservation "alpha" is all that remains allocated
 
@@ -73,7 +84,16 @@ Feature: Two users
         | create_persistent name=beta capacity=1GiB |
         | destroy_persistent name=alpha             |
 
-  @DW-064 @access
+    Scenario: An ordinary user may still use a reservation
+      Given only operators may create and destroy reservations
+      And an administrator creates the reservation "alpha" of 1GiB
+      When bob submits a job with:
+        """
+        #DW persistentdw name=alpha
+        """
+      Then the job runs and succeeds
+
+  @DW-064 @access @needs-reservations
   Rule: DataWarp's own directives are no way around that limit
     Source: Slurm commit 7f537cca50 (ticket 4302)
 
@@ -104,7 +124,7 @@ Feature: Two users
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
         """
-      Then the job is rejected
+      Then the job is refused
       When bob submits a job with:
         """
         true
@@ -117,7 +137,23 @@ Feature: Two users
         | only alice may use buffers |
         | bob may not use buffers    |
 
-  @DW-066 @access
+    @needs-reservations
+    Scenario Outline: That user gets no reservation either
+      Given <rule>
+      And a job of alice has created the reservation "alpha"
+      When bob submits a job with:
+        """
+        <directive>
+        """
+      Then the job is refused
+      And the reservation "alpha" is all that remains allocated
+
+      Examples:
+        | rule                       | directive                                     |
+        | only alice may use buffers | #BB create_persistent name=beta capacity=1GiB |
+        | bob may not use buffers    | #DW persistentdw name=alpha                   |
+
+  @DW-066 @access @needs-reservations
   Rule: A site can hide users' buffers from each other
     Source: burst_buffer.conf(5), PrivateData
 
@@ -126,3 +162,7 @@ Feature: Two users
       And a job of alice has created the reservation "alpha"
       Then alice is shown the reservation "alpha"
       And bob is not shown the reservation "alpha"
+
+    Scenario: Without that setting, every user is shown it
+      Given a job of alice has created the reservation "alpha"
+      Then bob is shown the reservation "alpha"

@@ -8,7 +8,7 @@ Feature: A stage-out that fails or is given up
     Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"; commit 35d8e19306 (ticket 4529)
 
     Scenario: The buffer is kept until somebody gives it up
-      Given "data_out" fails always
+      Given "data_out" fails always for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -28,7 +28,7 @@ Feature: A stage-out that fails or is given up
     Scenario Outline: The buffer is freed with nobody's help
       Given buffers are to be torn down when staging fails
       And a plain job runs and succeeds
-      And "<function>" fails always
+      And "<function>" fails always for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -42,6 +42,18 @@ Feature: A stage-out that fails or is given up
         | function |
         | data_in  |
         | data_out |
+
+    Scenario: Without that setting, a buffer whose stage-in failed is kept
+      Given "data_in" fails always for the next job
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=1GiB access_mode=striped type=scratch
+        #DW stage_in type=file source={home}/data destination=$DW_JOB_STRIPED/data
+        #DW stage_out type=file source=$DW_JOB_STRIPED/out destination={home}/result
+        cp "$DW_JOB_STRIPED/data" "$DW_JOB_STRIPED/out"
+        """
+      Then the job is held before its script runs
+      And the job keeps its buffer
 
   @DW-053 @staging
   Rule: Cancelling in a hurry frees the buffer without waiting for a stage-out
@@ -62,7 +74,7 @@ Feature: A stage-out that fails or is given up
       And "data_out" was not called for the job
 
     Scenario: A stage-out in progress is interrupted
-      Given DataWarp holds the next "data_out"
+      Given DataWarp holds "data_out" for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch

@@ -1,6 +1,6 @@
 Feature: Calls that fail before the script
 
-  @DW-070 @resilience
+  @DW-070 @resilience @needs-reservations
   Rule: A job whose space cannot be allocated is held, and shows why
     Source: Slurm's Burst Buffer Guide, "Job Submission Commands"
 
@@ -57,7 +57,7 @@ Feature: Calls that fail before the script
     Source: Slurm commit 5a48207e26 (ticket 2587)
 
     Scenario: The job ends and its buffer is freed
-      Given DataWarp holds the next "pre_run"
+      Given DataWarp holds "pre_run" for the next job
       And "pre_run" fails always
       When a job is submitted with:
         """
@@ -85,7 +85,7 @@ Feature: Calls that fail before the script
         | fails always                  |
         | exits 0 and prints 'nonsense' |
 
-  @DW-075 @resilience @advisory
+  @DW-075 @resilience @advisory @needs-reservations
   Rule: Releasing a job that a failure held lets it run
     Source: a guess; burst_buffer.conf(5) speaks of releasing only after a time-out
 
@@ -117,7 +117,7 @@ Feature: Calls that fail before the script
 
     Scenario: The job is held or tried again
       Given a plain job runs and succeeds
-      And "pre_run" fails once
+      And "pre_run" fails once for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -125,7 +125,7 @@ Feature: Calls that fail before the script
       And the job reaches "pre_run"
       Then the job is held, or is tried again and succeeds
 
-  @DW-077 @resilience @advisory
+  @DW-077 @resilience @advisory @needs-reservations
   Rule: A creation that reports nothing created does not leave its job waiting for ever
     Source: a guess; no source shows DataWarp answering so
 
@@ -138,3 +138,56 @@ Feature: Calls that fail before the script
         """
       And the job reaches "create_persistent"
       Then the job does not wait for ever
+
+  @DW-097 @resilience
+  Rule: However a call before the script fails, the script does not start
+    Source: Slurm's Burst Buffer Guide, "Job Submission Commands"; its DataWarp plugin, which takes any end but exit status 0 for a failure
+
+    Scenario Outline: The job does not run, and leaves nothing once it is given up
+      Given a file "data"
+      And "<function>" <ends> for the next job
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=1GiB access_mode=striped type=scratch
+        #DW stage_in type=file source={home}/data destination=$DW_JOB_STRIPED/data
+        #DW stage_out type=file source=$DW_JOB_STRIPED/out destination={home}/result
+        cp "$DW_JOB_STRIPED/data" "$DW_JOB_STRIPED/out"
+        """
+      And the job reaches "<function>"
+      Then the job's script does not start
+      When the job is cancelled in a hurry
+      Then nothing remains allocated
+
+      Examples:
+        | function | ends            |
+        | setup    | fails on stdout |
+        | data_in  | is killed       |
+        | data_in  | fails silently  |
+        | paths    | fails silently  |
+        | pre_run  | is killed       |
+
+    # Slurm forgives these words whatever the script stages, and says so in commit 859f6c82b0.
+    @advisory
+    Scenario: A lost session is a failure when there is data to stage in
+      Given a file "data"
+      And "data_in" answers that it has no matching session
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=1GiB access_mode=striped type=scratch
+        #DW stage_in type=file source={home}/data destination=$DW_JOB_STRIPED/data
+        #DW stage_out type=file source=$DW_JOB_STRIPED/out destination={home}/result
+        cp "$DW_JOB_STRIPED/data" "$DW_JOB_STRIPED/out"
+        """
+      And the job reaches "data_in"
+      Then the job's script does not start
+
+    @needs-reservations
+    Scenario: A job does not run while its reservation cannot be destroyed
+      Given a job of alice has created the reservation "alpha"
+      And the reservation "alpha" cannot be torn down
+      When a job is submitted with:
+        """
+        #BB destroy_persistent name=alpha
+        """
+      And the job reaches "teardown"
+      Then the job's script does not start

@@ -28,7 +28,7 @@ Feature: A job's own buffer
       And the job's buffer took 3GiB of "wlm_pool"
       And nothing remains allocated
 
-  @DW-010 @core
+  @DW-010 @core @needs-reservations
   Rule: Every variable that DataWarp defines reaches the job
     Source: Slurm commit 5ee6fc3ab2 (ticket 10213)
 
@@ -51,7 +51,7 @@ Feature: A job's own buffer
     Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"; commit 60d682ff9d (ticket 3366)
 
     Scenario: A slow mount delays the script
-      Given DataWarp holds the next "pre_run"
+      Given DataWarp holds "pre_run" for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -80,9 +80,43 @@ Feature: A job's own buffer
 
   @DW-013 @core
   Rule: Cancelling a running job ends its script and frees its buffer
-    Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"
+    Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"; slurm.conf(5), KillWait
 
     Scenario: A cancelled job leaves nothing
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=1GiB access_mode=striped type=scratch
+        sleep 600 &
+        pause
+        """
+      And the job's script pauses
+      And the job is cancelled
+      Then the job ends as cancelled
+      And the job's buffer took 1GiB of "wlm_pool"
+      And nothing remains allocated
+      And no process of the job is left
+
+    @slow
+    Scenario: A script that ignores a polite signal is ended too
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=1GiB access_mode=striped type=scratch
+        trap '' HUP INT TERM
+        pause
+        """
+      And the job's script pauses
+      And the job is cancelled
+      Then no process of the job is left, in the end
+      And the job ends as cancelled
+      And nothing remains allocated
+
+    Scenario: Another job keeps its buffer and its script
+      Given another job pauses with:
+        """
+        #DW jobdw capacity=1GiB access_mode=striped type=scratch
+        pause
+        touch "$DW_JOB_STRIPED/x"
+        """
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -91,12 +125,10 @@ Feature: A job's own buffer
       And the job's script pauses
       And the job is cancelled
       Then the job ends as cancelled
-      And the job's buffer took 1GiB of "wlm_pool"
-      And nothing remains allocated
       When the paused script is let go
-      Then the job's script does not go on
+      Then every job that was not cancelled succeeds in the end
 
-  @DW-014 @core
+  @DW-014 @core @needs-reservations
   Rule: Listings are understood as Python 2 prints them
     Source: Slurm's DataWarp plugin, _python2json
 
@@ -124,10 +156,10 @@ Feature: A job's own buffer
 
   @DW-033 @core
   Rule: A buffer is unmounted after its script, before it is freed
-    Source: Slurm's DataWarp plugin, _start_stage_out; commit 170437aed5
+    Source: Slurm's DataWarp plugin, _start_stage_out; commit 2782d824bc
 
     Scenario: Nothing is mounted when the teardown comes
-      Given DataWarp holds the next "teardown"
+      Given DataWarp holds "teardown" for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch

@@ -2,8 +2,9 @@ Feature: Listings, and buffers made behind the backend's back
 
   @DW-087 @resilience
   Rule: A malformed listing does not bring the controller down
-    Source: Slurm commits 733b57dc3f (ticket 3504) and 04b8388d61 (ticket 6449), which fix such aborts as bugs
+    Source: Slurm's DataWarp plugin, _bb_get_pools and _bb_get_sessions, which expect text that is not JSON. No source shows DataWarp printing JSON of another shape.
 
+    @advisory
     Scenario Outline: The controller starts and runs a plain job
       Given "<function>" exits 0 and prints '<text>'
       Then a plain job runs and succeeds
@@ -25,14 +26,14 @@ Feature: Listings, and buffers made behind the backend's back
         | pools         | {"pools": [{"id":  |
         | show_sessions | Service restarting |
 
-    @slow
+    @advisory @slow
     Scenario: A running controller survives a malformed listing
       Given a plain job runs and succeeds
       When "show_sessions" exits 0 and prints '{"error": "down"}'
       And the backend has time to ask for "show_sessions" 1 time
       Then a plain job runs and succeeds
 
-  @DW-088 @resilience
+  @DW-088 @resilience @needs-reservations
   Rule: A reservation that an administrator made can be used
     Source: Slurm commits 0bb3d54e84 and dcfa6ec034 (ticket 2576)
 
@@ -52,7 +53,7 @@ Feature: Listings, and buffers made behind the backend's back
       And "seen" is a copy of "data"
       And the reservation "alpha" is all that remains allocated
 
-  @DW-089 @resilience
+  @DW-089 @resilience @needs-reservations
   Rule: A job buffer that has no job is torn down at start-up
     Source: Slurm commit 2479de0be5
 
@@ -62,7 +63,7 @@ Feature: Listings, and buffers made behind the backend's back
       Then a plain job runs and succeeds
       And the reservation "alpha" is all that remains allocated
 
-  @DW-090 @resilience @advisory @slow
+  @DW-090 @resilience @advisory @slow @needs-reservations
   Rule: A listing that fails is not taken for an empty one
     Source: a guess; no source says how long an outage a backend must ride out
 
@@ -78,3 +79,14 @@ Feature: Listings, and buffers made behind the backend's back
       And "show_sessions" works again
       Then the job runs and succeeds in the end
       And nothing remains allocated
+
+  @DW-098 @resilience
+  Rule: Jobs without buffers run while DataWarp is down
+    Source: Slurm commit 5acd7e7693; its Burst Buffer Guide, "Overview"
+
+    Scenario: The controller starts although every listing fails
+      Given "pools" fails always
+      And "show_sessions" fails always
+      And "show_instances" fails always
+      And "show_configurations" fails always
+      Then a plain job runs and succeeds

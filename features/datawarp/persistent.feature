@@ -1,6 +1,6 @@
 Feature: Persistent reservations
 
-  @DW-001 @core
+  @DW-001 @core @needs-reservations
   Rule: A job that only creates or destroys a reservation runs to completion
     Source: Slurm ticket 2624
 
@@ -36,7 +36,7 @@ Feature: Persistent reservations
         | exits 1 with "job_file_valid True" |
         | exits 1 silently                   |
 
-  @DW-002 @core
+  @DW-002 @core @needs-reservations
   Rule: A job that mounts no buffer does not depend on mounting one
     Source: Slurm commit 33fed09407 (ticket 3391)
 
@@ -50,7 +50,7 @@ Feature: Persistent reservations
       Then the job runs and succeeds
       And nothing remains allocated
 
-  @DW-003 @core
+  @DW-003 @core @needs-reservations
   Rule: A reservation keeps its data from one job to the next
     Source: Slurm's Burst Buffer Guide, "Overview"
 
@@ -66,7 +66,7 @@ Feature: Persistent reservations
       And "seen" is a copy of "data"
       And the reservation "alpha" is all that remains allocated
 
-  @DW-004 @core
+  @DW-004 @core @needs-reservations
   Rule: A reservation has the access mode and type that were asked for
     Source: Slurm commits 606f1f1a40 and f151c6c08b
 
@@ -78,7 +78,7 @@ Feature: Persistent reservations
       Then the job runs and succeeds
       And the reservation "alpha" has private access and type cache
 
-  @DW-005 @core
+  @DW-005 @core @needs-reservations
   Rule: One job can create or destroy several reservations
     Source: Slurm's Burst Buffer Guide, "Persistent Burst Buffer Creation and Deletion Directives"
 
@@ -98,7 +98,7 @@ Feature: Persistent reservations
       Then the job runs and succeeds
       And nothing remains allocated
 
-  @DW-006 @core @advisory
+  @DW-006 @core @advisory @needs-reservations
   Rule: Repeating a creation or a destruction is harmless
     Source: Slurm's DataWarp plugin, _create_bufs; its documentation does not promise this
 
@@ -120,7 +120,7 @@ Feature: Persistent reservations
       Then the job runs and succeeds
       And nothing remains allocated
 
-  @DW-007 @core @advisory
+  @DW-007 @core @advisory @needs-reservations
   Rule: A job is not left waiting for a reservation that it destroys itself
     Source: a guess; Slurm's Burst Buffer Guide says only that deletions precede the script
 

@@ -14,12 +14,18 @@ Feature: Reading and checking requests
       And nothing remains allocated
 
       Examples:
-        | directive                                    |
-        | #DW jobdw access_mode=striped type=scratch   |
-        | #DW jobdw capacity=1GiB pool=absent          |
-        | #BB create_persistent name=alpha capacity=0  |
-        | #BB create_persistent name=1st capacity=1GiB |
-        | #BB create_persistent capacity=1GiB          |
+        | directive                                  |
+        | #DW jobdw access_mode=striped type=scratch |
+        | #DW jobdw capacity=1GiB pool=absent        |
+
+      @needs-reservations
+      Examples:
+        | directive                                                  |
+        | #BB create_persistent name=alpha capacity=0                |
+        | #BB create_persistent name=1st capacity=1GiB               |
+        | #BB create_persistent capacity=1GiB                        |
+        | #BB create_persistent name=alpha                           |
+        | #BB create_persistent name=alpha capacity=1GiB pool=absent |
 
   @DW-024 @core
   Rule: A script that DataWarp refuses is rejected with DataWarp's message
@@ -51,9 +57,23 @@ Feature: Reading and checking requests
       And the job's buffer took 3GiB of "wlm_pool"
 
   @DW-026 @core
-  Rule: Only the comments at the top of a script hold directives
+  Rule: Directives may stand anywhere among the comments at the top of a script
     Source: Slurm's Burst Buffer Guide, "Job Submission Commands"
 
+    Scenario: A directive follows other comments
+      When a job is submitted with:
+        """
+        # DW jobdw capacity=7GiB is a comment.
+        #
+        ##DW jobdw capacity=5GiB
+        #DW jobdw capacity=3GiB access_mode=striped type=scratch
+        # So is this.
+        """
+      Then the job runs and succeeds
+      And the job's buffer took 3GiB of "wlm_pool"
+
+    # The guide says where directives should stand, and not what becomes of others.
+    @advisory @needs-reservations
     Scenario: A directive below a command is a comment
       When a job is submitted with:
         """

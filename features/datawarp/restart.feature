@@ -7,6 +7,7 @@ Feature: Restarting the controller
   Rule: Reservations and waiting jobs outlive a restart
     Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"
 
+    @needs-reservations
     Scenario: A waiting job later finds both its reservations
       Given a job of alice has created the reservation "alpha"
       When a job is submitted with:
@@ -23,12 +24,30 @@ Feature: Restarting the controller
       Then the job runs and succeeds
       And the reservation "beta" holds a copy of "data"
 
+    Scenario: A job that waits for space goes on waiting, and an ended job stays ended
+      Given a pool "wlm_pool" with:
+        | size | 10GiB |
+      And a job with a buffer runs and succeeds
+      And another job pauses with:
+        """
+        #DW jobdw capacity=6GiB access_mode=striped type=scratch
+        pause
+        """
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=6GiB access_mode=striped type=scratch
+        """
+      And the controller restarts
+      Then the job keeps waiting
+      When the paused script is let go
+      Then every job that was not cancelled succeeds in the end
+
   @DW-092 @resilience @slow
   Rule: A stage-in that a restart interrupts is done again before the script
     Source: Slurm commits a88a961c44 (ticket 3295) and f1df11af10 (ticket 9193)
 
     Scenario Outline: The job runs once, with its data
-      Given DataWarp holds the next "<function>"
+      Given DataWarp holds "<function>" for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -42,9 +61,14 @@ Feature: Restarting the controller
       And "result" is a copy of "data"
       And nothing remains allocated
 
+      # That a killed setup leaves no session is the fake's guess.
+      @advisory
       Examples:
         | function |
         | setup    |
+
+      Examples:
+        | function |
         | data_in  |
 
   @DW-093 @resilience
@@ -52,7 +76,7 @@ Feature: Restarting the controller
     Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"
 
     Scenario: The job runs once, on its buffer
-      Given DataWarp holds the next "pre_run"
+      Given DataWarp holds "pre_run" for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -91,7 +115,7 @@ Feature: Restarting the controller
     Source: Slurm commit 0271df11b9 (ticket 9193)
 
     Scenario Outline: The results arrive and the buffer is freed
-      Given DataWarp holds the next "<function>"
+      Given DataWarp holds "<function>" for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -116,7 +140,7 @@ Feature: Restarting the controller
     Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"; commit 7b270dc6d2 (ticket 2166)
 
     Scenario: No stage-in is left running
-      Given DataWarp holds the next "data_in"
+      Given DataWarp holds "data_in" for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch

@@ -19,10 +19,33 @@ Feature: Sizes and pools
         | 51200M     | 50GiB |
         | 2147483648 | 2GiB  |
 
+    Scenario Outline: A buffer of a drawn size has what its unit means
+      Given three large pools of drawn granularities, with the default in the middle
+      Then a buffer of a drawn size in each of the units "<units>" is allocated
+
+      Examples:
+        | units             |
+        | bytes, K, KiB, KB |
+        | M, MiB, MB        |
+        | G, GiB, GB        |
+        | T, TiB, TB        |
+        | P, PiB, PB        |
+
+    @needs-reservations
+    Scenario Outline: A reservation of a drawn size has what its unit means
+      Given three large pools of drawn granularities, with the default in the middle
+      Then a reservation of a drawn size in each of the units "<units>" is allocated
+
+      Examples:
+        | units                              |
+        | bytes, K, KiB, KB, M, MiB, MB      |
+        | G, GiB, GB, T, TiB, TB, P, PiB, PB |
+
   @DW-017 @core
   Rule: A request is rounded up to the pool's granularity
     Source: Slurm ticket 2624; commit 586d9268da
 
+    @needs-reservations
     Scenario: The ticket's 200GB takes one whole granule
       Given a pool "wlm_pool" with:
         | size        | 10TiB        |
@@ -42,7 +65,7 @@ Feature: Sizes and pools
       Then the job runs and succeeds
       And the job's buffer took 2GiB of "wlm_pool"
 
-  @DW-018 @core
+  @DW-018 @core @needs-reservations
   Rule: Space comes from the pool that a directive names, in that pool's granules
     Source: Slurm's Burst Buffer Guide, "Job Submission Commands"; commit 5780fd85ea
 
@@ -72,6 +95,17 @@ Feature: Sizes and pools
         """
       Then the job runs and succeeds
       And the job's buffer took 32MiB of "test_pool"
+
+    Scenario: The pool that is listed before the default can still be named
+      Given a pool "test_pool" with:
+        | granularity | 16MiB |
+      And the default pool is "test_pool"
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=20MiB pool=wlm_pool access_mode=striped type=scratch
+        """
+      Then the job runs and succeeds
+      And the job's buffer took 1GiB of "wlm_pool"
 
   @DW-020 @core
   Rule: Swap space is added to the job's buffer, in the same pool
@@ -124,6 +158,7 @@ Feature: Sizes and pools
         """
       Then the job was rejected, or succeeds with 11GiB of "wlm_pool"
 
+    @needs-reservations
     Scenario: An unknown unit is rejected
       Given a plain job runs and succeeds
       When a job is submitted with:

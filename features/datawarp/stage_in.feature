@@ -26,7 +26,7 @@ Feature: Staging in
     Source: Slurm commit 7a6697d376 (ticket 2114)
 
     Scenario: Another job overtakes the one that is staging
-      Given DataWarp holds the next "data_in"
+      Given DataWarp holds "data_in" for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -40,7 +40,7 @@ Feature: Staging in
       Then the job runs and succeeds
       And "seen" is a copy of "data"
 
-  @DW-042 @staging
+  @DW-042 @staging @needs-reservations
   Rule: A job that has only a reservation is staged too
     Source: Slurm commit 20e0636537 (ticket 2113)
 
@@ -82,7 +82,7 @@ Feature: Staging in
 
     Scenario: A job is cancelled during its stage-in
       Given a plain job runs and succeeds
-      And DataWarp holds the next "data_in"
+      And DataWarp holds "data_in" for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -96,7 +96,7 @@ Feature: Staging in
       And "data_out" was not called for the job
       And the job's script has not run
 
-  @DW-045 @staging
+  @DW-045 @staging @needs-reservations
   Rule: With nothing to stage, "No matching session" is not a failure
     Source: Slurm commit 859f6c82b0
 

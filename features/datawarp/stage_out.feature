@@ -54,10 +54,10 @@ Feature: Staging out
 
   @DW-048 @staging
   Rule: A buffer is unmounted before its stage-out
-    Source: Slurm commit 170437aed5
+    Source: Slurm commit 2782d824bc
 
     Scenario: Nothing can write while the data leaves
-      Given DataWarp holds the next "data_out"
+      Given DataWarp holds "data_out" for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -75,7 +75,7 @@ Feature: Staging out
     Source: Slurm's Burst Buffer Guide, "Job Dependencies"; commits 0c7b30fe21 and 3d4baee9c6 (ticket 4675)
 
     Scenario: The second job stages in what the first staged out
-      Given DataWarp holds the next "data_out"
+      Given DataWarp holds "data_out" for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -94,13 +94,31 @@ Feature: Staging out
       Then the job runs and succeeds
       And "seen" is a copy of "data"
 
+    Scenario: It waits while the first job still runs
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=1GiB access_mode=striped type=scratch
+        #DW stage_out type=file source=$DW_JOB_STRIPED/out destination={home}/result
+        pause
+        cp {home}/data "$DW_JOB_STRIPED/out"
+        """
+      And the job's script pauses
+      And a job that is to wait for its stage-out is submitted with:
+        """
+        cp {home}/result {home}/seen
+        """
+      Then the job keeps waiting
+      When the paused script is let go
+      Then the job runs and succeeds in the end
+      And "seen" is a copy of "data"
+
   @DW-050 @staging @slow
   Rule: A requeued job waits for its stage-out, and then stages in afresh
     Source: Slurm commit 3bb2e602bf (ticket 2584)
 
     Scenario: The second run reads what the first one staged out
       Given a file "state"
-      And DataWarp holds the next "data_out"
+      And DataWarp holds "data_out" for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch

@@ -9,7 +9,7 @@ Feature: Calls that hang
 
     Scenario: The submitter gets an answer
       Given the validation time-out is short
-      And the next "job_process" hangs
+      And "job_process" hangs always for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -18,13 +18,13 @@ Feature: Calls that hang
       And the backend ends that "job_process"
       And a plain job runs and succeeds
 
-  @DW-082 @resilience
-  Rule: A job whose allocation or stage-in hangs is held after that call's time-out
+  @DW-082 @resilience @needs-reservations
+  Rule: A call that hangs before the script is ended after its time-out, and the job is held or tried again
     Source: burst_buffer.conf(5), OtherTimeout and StageInTimeout; Slurm commit ec45df7897 (ticket 7601)
 
     Scenario Outline: The call is ended and the job is held
       Given the <kind> time-out is short
-      And the next "<function>" hangs
+      And "<function>" hangs once for the next job
       When a job is submitted with:
         """
         #BB create_persistent name=alpha capacity=1GiB access=striped type=scratch
@@ -33,29 +33,30 @@ Feature: Calls that hang
         """
       And the job reaches "<function>"
       Then the backend ends that "<function>"
-      And the job is held before its script runs
+      And the job is held, or is tried again and succeeds
       And a plain job runs and succeeds
 
       Examples:
-        | function          | kind     |
-        | create_persistent | general  |
-        | setup             | general  |
-        | data_in           | stage-in |
+        | function          | kind       |
+        | create_persistent | general    |
+        | setup             | general    |
+        | data_in           | stage-in   |
+        | paths             | validation |
 
   @DW-083 @resilience
-  Rule: A mount that hangs is ended after the general time-out
-    Source: burst_buffer.conf(5), OtherTimeout
+  Rule: A job does not wait on a hung mount beyond the general time-out
+    Source: burst_buffer.conf(5), OtherTimeout; Slurm's DataWarp plugin, _start_pre_run, which applies it to this call
 
     Scenario: A hung pre_run is ended
       Given the general time-out is short
-      And the next "pre_run" hangs
+      And "pre_run" hangs once for the next job
       And "pre_run" fails always
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
         """
       And the job reaches "pre_run"
-      Then the backend ends that "pre_run"
+      Then the backend gives up on that "pre_run"
       And a plain job runs and succeeds
       And the job's script has not run
 
@@ -65,7 +66,7 @@ Feature: Calls that hang
 
     Scenario Outline: The call is ended and others go on
       Given the <kind> time-out is short
-      And the next "<function>" hangs
+      And "<function>" hangs once for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -89,7 +90,7 @@ Feature: Calls that hang
 
     Scenario Outline: The job runs after its release
       Given the <kind> time-out is short
-      And the next "<function>" hangs
+      And "<function>" hangs always for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -99,8 +100,9 @@ Feature: Calls that hang
         """
       And the job reaches "<function>"
       Then the backend ends that "<function>"
-      And the job is held before its script runs
-      When the job is released
+      And the job is held, unless the backend keeps trying "<function>"
+      When "<function>" works again
+      And the job is released
       Then the job runs and succeeds
       And "result" is a copy of "data"
 
@@ -114,7 +116,7 @@ Feature: Calls that hang
     Source: a guess; Slurm's Burst Buffer Guide accepts this stall for its Lua plugin
 
     Scenario: A plain job runs meanwhile
-      Given DataWarp holds the next "paths"
+      Given DataWarp holds "paths" for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -122,3 +124,29 @@ Feature: Calls that hang
       And the job reaches "paths"
       Then a plain job runs and succeeds
       And that "paths" is still in progress
+
+  @DW-099 @resilience
+  Rule: A slow call is not ended by the time-out of another kind of call
+    Source: burst_buffer.conf(5), OtherTimeout, StageInTimeout and StageOutTimeout
+
+    Scenario Outline: The call takes its time, and the job succeeds
+      Given every time-out is short but the <kind> one
+      And DataWarp holds "<function>" for the next job
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=1GiB access_mode=striped type=scratch
+        #DW stage_in type=file source={home}/data destination=$DW_JOB_STRIPED/data
+        #DW stage_out type=file source=$DW_JOB_STRIPED/out destination={home}/result
+        cp "$DW_JOB_STRIPED/data" "$DW_JOB_STRIPED/out"
+        """
+      And the job reaches "<function>"
+      Then that "<function>" outlasts the short time-outs
+      When DataWarp lets "<function>" go on
+      Then the job runs and succeeds
+      And "result" is a copy of "data"
+
+      Examples:
+        | function | kind      |
+        | setup    | general   |
+        | data_in  | stage-in  |
+        | data_out | stage-out |

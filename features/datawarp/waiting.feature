@@ -1,11 +1,11 @@
 Feature: Waiting for a reservation or for space
 
-  @DW-027 @core
+  @DW-027 @core @needs-reservations
   Rule: A job waits for the reservation that it uses, and then starts
     Source: Slurm ticket 2624; commit 93a1685ec3
 
     Scenario: The job starts once the creation has finished, not before
-      Given DataWarp holds the next "create_persistent"
+      Given DataWarp holds "create_persistent" for the next job
       When a job is submitted with:
         """
         #BB create_persistent name=alpha capacity=1GiB access=striped type=scratch
@@ -19,7 +19,39 @@ Feature: Waiting for a reservation or for space
       When DataWarp lets "create_persistent" go on
       Then the job runs and succeeds
 
-  @DW-028 @core
+    Scenario: One of two reservations is not enough
+      Given a job of alice has created the reservation "alpha"
+      When a job is submitted with:
+        """
+        #DW persistentdw name=alpha
+        #DW persistentdw name=beta
+        """
+      Then the job keeps waiting
+      When another job succeeds with:
+        """
+        #BB create_persistent name=beta capacity=1GiB access=striped type=scratch
+        """
+      Then the job runs and succeeds
+
+    Scenario: A reservation that was destroyed is waited for again
+      Given a job of alice has created the reservation "alpha"
+      And another job succeeds with:
+        """
+        #BB destroy_persistent name=alpha
+        """
+      When a job is submitted with:
+        """
+        #DW persistentdw name=alpha
+        """
+      Then the job keeps waiting
+      When another job succeeds with:
+        """
+        #BB create_persistent name=alpha capacity=3GiB access=striped type=scratch
+        """
+      Then the job runs and succeeds
+      And the reservation "alpha" takes 3GiB of "wlm_pool"
+
+  @DW-028 @core @needs-reservations
   Rule: A job's variables are set when it starts, not when it is submitted
     Source: Slurm commit 54f314e757 (ticket 2545)
 
@@ -56,11 +88,14 @@ Feature: Waiting for a reservation or for space
       Then the job keeps waiting
       When the paused script is let go
       Then the job runs and succeeds in the end
-      And DataWarp was never asked for more than it could give
 
       Examples:
+        | request                       |
+        | #DW jobdw access_mode=striped |
+
+      @needs-reservations
+      Examples:
         | request                                         |
-        | #DW jobdw access_mode=striped                   |
         | #BB create_persistent name=alpha access=striped |
 
   @DW-030 @core
@@ -77,8 +112,8 @@ Feature: Waiting for a reservation or for space
         #DW jobdw capacity=6GiB access_mode=striped type=scratch
         """
       Then the job keeps waiting
-      And DataWarp was never asked for more than it could give
 
+    @needs-reservations
     Scenario: A job does not get the space of a large reservation
       Given a pool "wlm_pool" with:
         | size | 10GiB |
@@ -89,9 +124,8 @@ Feature: Waiting for a reservation or for space
         #DW jobdw capacity=6GiB access_mode=striped type=scratch
         """
       Then the job keeps waiting
-      And DataWarp was never asked for more than it could give
 
-  @DW-031 @core
+  @DW-031 @core @needs-reservations
   Rule: An existing reservation is counted once
     Source: Slurm commit cd7f4d86c8 (ticket 3222)
 
@@ -108,7 +142,7 @@ Feature: Waiting for a reservation or for space
 
   @DW-032 @core
   Rule: A job that is cancelled while it waits takes nothing
-    Source: Slurm commit 7fff05ee92 (ticket 2165)
+    Source: Slurm's Burst Buffer Guide, "Burst Buffer Resources" and "Burst Buffer States and Job States"
 
     Scenario: The space goes to a later job
       Given a pool "wlm_pool" with:
@@ -125,6 +159,9 @@ Feature: Waiting for a reservation or for space
       And the job is cancelled
       Then the job ends as cancelled
       When the paused script is let go
-      Then a job with a buffer runs and succeeds
+      Then another job succeeds in the end with:
+        """
+        #DW jobdw capacity=10GiB access_mode=striped type=scratch
+        """
       And nothing remains allocated
       And the job's script has not run

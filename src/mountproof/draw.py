@@ -36,6 +36,9 @@ class Draw:
         )
         return self._keep(label, self._random.choice(string.ascii_lowercase) + "".join(rest))
 
+    def shuffled(self, values: Sequence[Value]) -> list[Value]:
+        return self._random.sample(values, len(values))
+
     def pairwise(
         self, options: Mapping[str, Sequence[Any]], part: int = 1, parts: int = 1
     ) -> list[dict[str, Any]]:

@@ -6,9 +6,12 @@ from pytest_bdd import parsers, step, then
 
 from mountproof.errors import Nonconformance, NotYet
 from mountproof.fakes.datawarp.sizes import format_size, parse_size
-from mountproof.steps.datawarp.cluster import Cluster, Session, describe
+from mountproof.steps.datawarp.barrier import watch
+from mountproof.steps.datawarp.cluster import Cluster, describe
+from mountproof.steps.datawarp.history import Session
+from mountproof.steps.datawarp.home import Home, read_start
 from mountproof.steps.datawarp.protocol import BUFFERS
-from mountproof.steps.datawarp.scripts import Home, Scripts, read_start
+from mountproof.steps.datawarp.scripts import Scripts
 from mountproof.steps.jobs import Job
 
 
@@ -20,7 +23,7 @@ def _must_remain(cluster: Cluster, tokens: set[str], expected: str) -> None:
         if found != tokens:
             raise (NotYet if found > tokens else Nonconformance)(expected, cluster.allocated())
 
-    cluster.trial.eventually(settled, cluster.patience)
+    cluster.trial.eventually(settled, cluster.trial.patience)
 
 
 def _reservation(cluster: Cluster, name: str) -> Session:
@@ -30,9 +33,9 @@ def _reservation(cluster: Cluster, name: str) -> Session:
     raise Nonconformance(f'the reservation "{name}" exists', cluster.allocated())
 
 
-def _buffer_set_up(cluster: Cluster, witness: Scripts, job: Job) -> Session:
+def _buffer_set_up(cluster: Cluster, job: Job) -> Session:
     """From the journal, because the buffer itself may be gone."""
-    calls = cluster.calls("setup", "done", since=witness.submitted_at[job.token])
+    calls = cluster.calls_for(job, "setup", "done")
     if not calls:
         raise Nonconformance(f"a buffer for {job}", "none was set up")
     session: Session = calls[-1].data["session"]
@@ -90,27 +93,25 @@ def reservation_holds(cluster: Cluster, home: Home, name: str, file: str) -> Non
 
 
 @then(parsers.parse('the job\'s buffer took {size:S} of "{pool}"'))
-def buffer_took(cluster: Cluster, witness: Scripts, job: Job, size: str, pool: str) -> None:
-    _must_take(_buffer_set_up(cluster, witness, job), size, pool)
+def buffer_took(cluster: Cluster, job: Job, size: str, pool: str) -> None:
+    _must_take(_buffer_set_up(cluster, job), size, pool)
 
 
 @then(parsers.parse('the job was rejected, or succeeds with {size:S} of "{pool}"'))
-def honoured_or_rejected(
-    cluster: Cluster, witness: Scripts, job: Job, size: str, pool: str
-) -> None:
+def honoured_or_rejected(cluster: Cluster, job: Job, size: str, pool: str) -> None:
     if job.id is not None:
         job.must_succeed()
-        buffer_took(cluster, witness, job, size, pool)
+        buffer_took(cluster, job, size, pool)
 
 
 @then(parsers.parse("the job's buffer belonged to {user:w}"))
-def buffer_belonged(cluster: Cluster, witness: Scripts, job: Job, user: str) -> None:
-    _must_belong(cluster, _buffer_set_up(cluster, witness, job), user)
+def buffer_belonged(cluster: Cluster, job: Job, user: str) -> None:
+    _must_belong(cluster, _buffer_set_up(cluster, job), user)
 
 
 @then(parsers.parse('the job\'s buffer keeps its copy of "{file}"'))
-def buffer_keeps(cluster: Cluster, home: Home, file: str) -> None:
-    """For the whole dwell: no event marks a decision to keep it."""
+def buffer_keeps(cluster: Cluster, witness: Scripts, home: Home, file: str) -> None:
+    """While later jobs run, and for a dwell: no event marks a decision to keep it."""
 
     def kept() -> None:
         try:
@@ -120,7 +121,19 @@ def buffer_keeps(cluster: Cluster, home: Home, file: str) -> None:
             pass  # Torn down while we looked.
         raise Nonconformance(f'the buffer keeps its copy of "{file}"', cluster.allocated())
 
-    cluster.trial.throughout(kept)
+    watch(cluster.trial, witness, kept)
+
+
+@then("the job keeps its buffer")
+def keeps_buffer(cluster: Cluster, witness: Scripts, job: Job) -> None:
+    """While later jobs run, and for a dwell."""
+    own = _buffer_set_up(cluster, job)
+
+    def kept() -> None:
+        if all(session["id"] != own["id"] for session in cluster.sessions()):
+            raise Nonconformance(f"{job} keeps its buffer", cluster.allocated())
+
+    watch(cluster.trial, witness, kept)
 
 
 @then("the job's buffer is no longer mounted")
@@ -142,7 +155,7 @@ def is_copy(cluster: Cluster, home: Home, copy: str, file: str) -> None:
             unmet = NotYet if may_yet_come else Nonconformance
             raise unmet(f'"{copy}" is a copy of "{file}"', observed)
 
-    cluster.trial.eventually(arrived, cluster.patience)
+    cluster.trial.eventually(arrived, cluster.trial.patience)
 
 
 @then(parsers.re(r'(?P<user>\w+) (?P<verb>is|is not) shown the reservation "(?P<name>\w+)"'))

@@ -1,5 +1,7 @@
 """The backend and its DataWarp, as the steps see them."""
 
+import math
+from collections import defaultdict
 from functools import cached_property
 from typing import Any
 
@@ -7,10 +9,13 @@ from mountproof.errors import HarnessError
 from mountproof.fakes.core.journal import Entry
 from mountproof.fakes.datawarp.sizes import format_size
 from mountproof.limits import Wait
-from mountproof.steps.datawarp.protocol import SITE, Site
+from mountproof.steps.datawarp.history import Session
+from mountproof.steps.datawarp.protocol import HURRY, RELEASE, REQUEUE, SITE, Site
+from mountproof.steps.jobs import Job
 from mountproof.trial import Trial
 
-Session = dict[str, Any]
+ORDERS = {method.name: method for method in (HURRY, RELEASE, REQUEUE)}
+AFTER_SCRIPT = ("post_run", "data_out", "teardown")
 
 
 def describe(session: Session) -> str:
@@ -25,8 +30,16 @@ class Cluster:
         self.world = trial.world
         self.incident = trial.token()
         """Part of every injected error, so a backend can only show it by relaying it."""
-        self.patience = Wait.REACTION
-        """How long a clean-up may take. It grows once the backend has a fault to recover from."""
+        self.orders: defaultdict[Job, set[str]] = defaultdict(set)
+        self.pools: dict[str, str] = {}
+        """The names of the drawn pools: first, default and last."""
+        self.space_is_hidden = False
+        """Whether `pools` may show the backend more room than a request will find."""
+
+    @property
+    def short_timeout(self) -> int:
+        """Five seconds, or more under `timeout_scale`, so that only a hung call meets it."""
+        return math.ceil(self.trial.seconds(Wait.DWELL) * 2.5)
 
     @cached_property
     def site(self) -> Site:
@@ -44,9 +57,28 @@ class Cluster:
         self.trial.settings.update(settings)
 
     def inject(self, function: str, kind: str, **details: Any) -> None:
-        self.patience = Wait.RETRY
+        self.trial.patience = Wait.RETRY
         details.setdefault("message", f"DataWarp incident {self.incident}")
         self.world.inject(function, kind, **details)
+
+    def next_job_in(self, function: str) -> dict[str, Any]:
+        """Aims a fault. A clean-up call that comes before the script, to be safe, is spared."""
+        phase = {"phase": "mounted"} if function in AFTER_SCRIPT else {}
+        return {"job": len(self.trial.jobs) + 1, **phase}
+
+    def order(self, job: Job, order: str) -> None:
+        """Cancel, hurry, release or requeue it."""
+        if order == "cancel":
+            job.cancel()
+            return
+        self.orders[job].add(order)
+        self.trial.note(order, str(job))
+        self.trial.call(ORDERS[order], job=job.must_be_accepted())
+
+    def is_about(self, entry: Entry, job: Job) -> bool:
+        if (number := entry.data.get("job")) is None:
+            return job.id is not None and entry.data.get("token") == job.id
+        return self.trial.jobs[number - 1] is job
 
     def sessions(self) -> list[Session]:
         sessions: list[Session] = self.world.call("sessions")
@@ -55,11 +87,20 @@ class Cluster:
     def allocated(self) -> str:
         return ", ".join(map(describe, self.sessions())) or "nothing is allocated"
 
-    def calls(self, function: str, *events: str, since: int = 0) -> list[Entry]:
+    def calls(self, function: str, *events: str, since: float = 0) -> list[Entry]:
         """Journal entries of a function: all, or those of the given events."""
         return [
             entry
-            for entry in self.world.journal()[since:]
-            if entry.data.get("function") == function
+            for entry in self.world.journal()
+            if entry.at >= since
+            and entry.data.get("function") == function
             and (not events or entry.data["event"] in events)
+        ]
+
+    def calls_for(self, job: Job, function: str, *events: str) -> list[Entry]:
+        """Also those since its submission that name no job, as a backend may show no script."""
+        return [
+            entry
+            for entry in self.calls(function, *events, since=job.submitted_at)
+            if not any(self.is_about(entry, it) for it in self.trial.jobs if it is not job)
         ]

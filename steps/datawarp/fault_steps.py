@@ -1,23 +1,51 @@
 """DataWarp misbehaves, and what becomes of the calls that it is sent."""
 
 import contextlib
+import math
+import time
 
 from pytest_bdd import parsers, step, then, when
 
-from mountproof.errors import Nonconformance, NotYet
+from mountproof.errors import Nonconformance, NotYet, Overdue
 from mountproof.limits import Wait
 from mountproof.protocol import State
 from mountproof.steps.datawarp.cluster import Cluster
-from mountproof.steps.datawarp.scripts import Scripts
 from mountproof.steps.jobs import Job
 
 TIMES = {"always": None, "once": 1, "twice": 2}
 NO_SESSION = "No matching session"
+FUNCTION = r'"(?P<function>\w+)"'
 
 
-@step(parsers.re(r'"(?P<function>\w+)" fails (?P<often>always|once|twice)'))
-def fails(cluster: Cluster, function: str, often: str) -> None:
-    cluster.inject(function, "fail", times=TIMES[often])
+@step(parsers.parse('"{function:w}" fails always'))
+def fails(cluster: Cluster, function: str) -> None:
+    cluster.inject(function, "fail")
+
+
+@step(parsers.re(f"{FUNCTION} (?P<how>fails|hangs) (?P<often>always|once|twice) for the next job"))
+def strikes_next_job(cluster: Cluster, function: str, how: str, often: str) -> None:
+    """A call that follows the script is struck only once the job's buffer has been mounted."""
+    kind = how.removesuffix("s")
+    cluster.inject(function, kind, times=TIMES[often], when=cluster.next_job_in(function))
+
+
+@step(parsers.re(f"{FUNCTION} (?P<how>is killed|fails silently|fails on stdout) for the next job"))
+def ends_oddly(cluster: Cluster, function: str, how: str) -> None:
+    """Killed by a signal, or with a drawn exit status."""
+    aim = cluster.next_job_in(function)
+    if how == "is killed":
+        cluster.inject(function, "crash", when=aim)
+        return
+    code = cluster.trial.draw.integer("exit status", 2, 255)
+    if how == "fails silently":
+        cluster.inject(function, "fail", when=aim, code=code, message=" ")
+    else:
+        cluster.inject(function, "malformed", when=aim, code=code)
+
+
+@step(parsers.parse('the reservation "{name}" cannot be torn down'))
+def cannot_be_destroyed(cluster: Cluster, name: str) -> None:
+    cluster.inject("teardown", "fail", when={"token": name})
 
 
 @step(parsers.parse('"{function:w}" answers that it has no matching session'))
@@ -30,14 +58,10 @@ def prints_nonsense(cluster: Cluster, function: str, text: str) -> None:
     cluster.inject(function, "malformed", message=text)
 
 
-@step(parsers.parse('the next "{function:w}" hangs'))
-def hangs(cluster: Cluster, function: str) -> None:
-    cluster.inject(function, "hang", times=1)
-
-
-@step(parsers.parse('DataWarp holds the next "{function:w}"'))
+@step(parsers.parse('DataWarp holds "{function:w}" for the next job'))
 def holds(cluster: Cluster, function: str) -> None:
-    cluster.world.inject(function, "hold", times=1)
+    """Once. A call that follows the script is held only once the buffer has been mounted."""
+    cluster.world.inject(function, "hold", times=1, when=cluster.next_job_in(function))
 
 
 @when(parsers.parse('DataWarp lets "{function:w}" go on'))
@@ -55,11 +79,11 @@ def reaches(cluster: Cluster, job: Job, function: str) -> None:
     """The call has met its fault. Without this, a later step might check nothing."""
 
     def reached() -> None:
-        if cluster.calls(function, "blocked", "faulted"):
+        if cluster.calls(function, "blocked", "faulted", since=job.submitted_at):
             return
         # `paths` may keep the backend from answering, and clean-up may follow the job's end.
         stuck = function != "paths" and job.status().state is State.HELD
-        if not cluster.calls(function, "blocked", "faulted"):
+        if not cluster.calls(function, "blocked", "faulted", since=job.submitted_at):
             unmet = Nonconformance if stuck else NotYet
             raise unmet(f'a call of "{function}" for {job}', f"none; {job.describe()}")
 
@@ -67,7 +91,7 @@ def reaches(cluster: Cluster, job: Job, function: str) -> None:
     cluster.trial.eventually(reached)
 
 
-@when(parsers.re(r'the backend has time to ask for "(?P<function>\w+)" (?P<times>\d) times?'))
+@when(parsers.re(f"the backend has time to ask for {FUNCTION} (?P<times>\\d) times?"))
 def polls(cluster: Cluster, function: str, times: str) -> None:
     """Nothing obliges a backend to poll, so this goes on when the wait is over."""
 
@@ -75,37 +99,47 @@ def polls(cluster: Cluster, function: str, times: str) -> None:
         if len(cluster.calls(function, "faulted")) < int(times):
             raise NotYet("more calls", "too few")
 
-    with contextlib.suppress(Nonconformance):
+    with contextlib.suppress(Overdue):
         cluster.trial.eventually(asked, Wait.POLL)
 
 
-@then(parsers.parse('the backend ends that "{function:w}"'))
-def is_abandoned(cluster: Cluster, function: str) -> None:
+@then(parsers.re(f"the backend (?P<how>ends|gives up on) that {FUNCTION}"))
+def is_abandoned(cluster: Cluster, job: Job, how: str, function: str) -> None:
+    """Not long before a short time-out. To give up, it may also hold or end the job."""
+
     def ended() -> None:
-        if not cluster.calls(function, "abandoned"):
-            raise NotYet(f'the backend ends the blocked "{function}"', "it is still waiting")
+        if cluster.calls(function, "abandoned"):
+            return
+        if how == "ends" or job.status().state is State.ACTIVE:
+            raise NotYet(f'the backend {how} the blocked "{function}"', "it is still waiting")
 
     # The short time-out does not shrink with `timeout_scale`, and three dwells outlast it.
     for _ in range(3):
-        with contextlib.suppress(Nonconformance):
+        with contextlib.suppress(Overdue):
             cluster.trial.eventually(ended, Wait.DWELL)
     cluster.trial.eventually(ended, Wait.REACTION)
+    if cluster.trial.settings.get("timeouts") and (ends := cluster.calls(function, "abandoned")):
+        waited = ends[0].at - cluster.calls(function, "blocked")[0].at
+        # The backend's clock also runs while the command starts, and may count whole seconds.
+        if waited < (seconds := cluster.short_timeout) / 3:
+            expected = f'"{function}" gets its time-out of {seconds} s'
+            raise Nonconformance(expected, f"it was ended after {waited:.1f} s")
 
 
-@then(parsers.parse('that "{function:w}" is still in progress'))
-def is_in_progress(cluster: Cluster, function: str) -> None:
-    if cluster.calls(function, "abandoned"):
-        raise Nonconformance(f'"{function}" is still in progress', "the backend ended it first")
+@then(parsers.re(f"that {FUNCTION} (?P<when>is still in progress|outlasts the short time-outs)"))
+def is_in_progress(cluster: Cluster, function: str, when: str) -> None:
+    def in_progress() -> None:
+        if cluster.calls(function, "abandoned"):
+            raise Nonconformance(f'"{function}" is still in progress', "the backend ended it first")
+
+    in_progress()
+    if when.startswith("outlasts"):
+        began = cluster.calls(function, "blocked")[0].at
+        while time.monotonic() < began + math.ceil(cluster.short_timeout * 1.1):
+            cluster.trial.throughout(in_progress)
 
 
 @then(parsers.parse('"{function:w}" was not called for the job'))
-def was_not_called(cluster: Cluster, witness: Scripts, job: Job, function: str) -> None:
-    if calls := cluster.calls(function, since=witness.submitted_at[job.token]):
+def was_not_called(cluster: Cluster, job: Job, function: str) -> None:
+    if calls := cluster.calls_for(job, function):
         raise Nonconformance(f'no "{function}" for {job}', f"{calls[0].call}: {calls[0].result}")
-
-
-@then("DataWarp was never asked for more than it could give")
-def nothing_refused(cluster: Cluster) -> None:
-    for function in ("create_persistent", "setup"):
-        for entry in cluster.calls(function, "failed"):
-            raise Nonconformance("a request waits until it fits", f"{entry.call}: {entry.result}")

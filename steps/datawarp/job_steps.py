@@ -2,16 +2,17 @@
 
 from pytest_bdd import parsers, step, then, when
 
-from mountproof.errors import Nonconformance, NotYet
+from mountproof.errors import Nonconformance, NotApplicable, NotYet, Overdue
 from mountproof.limits import Wait
 from mountproof.protocol import State
+from mountproof.steps.datawarp.barrier import watch
 from mountproof.steps.datawarp.cluster import Cluster
-from mountproof.steps.datawarp.protocol import HURRY, RELEASE, REQUEUE
-from mountproof.steps.datawarp.scripts import Home, Scripts
-from mountproof.steps.jobs import Job
+from mountproof.steps.datawarp.home import Home
+from mountproof.steps.datawarp.scripts import Scripts
+from mountproof.steps.jobs import ENDED, Job
 from mountproof.trial import Trial
 
-ACTIONS = {"cancelled in a hurry": HURRY, "released": RELEASE, "requeued": REQUEUE}
+ACTIONS = {"cancelled in a hurry": "hurry", "released": "release", "requeued": "requeue"}
 USES_A_BUFFER = '#DW jobdw capacity=1GiB access_mode=striped type=scratch\n: > "$DW_JOB_STRIPED/x"'
 
 
@@ -25,14 +26,27 @@ def submit_dependent(trial: Trial, witness: Scripts, job: Job, docstring: str) -
     return Job(trial, witness, docstring, after=job.must_be_accepted())
 
 
-@step("another job succeeds with:")
-def other_job_succeeds(trial: Trial, witness: Scripts, docstring: str) -> None:
-    Job(trial, witness, docstring).must_succeed()
+@step(parsers.re("another job succeeds(?P<late> in the end|) with:"))
+def other_job_succeeds(trial: Trial, witness: Scripts, late: str, docstring: str) -> None:
+    Job(trial, witness, docstring).must_succeed(Wait.POLL if late else Wait.JOB)
 
 
-@step("another job pauses with:")
-def other_job_pauses(trial: Trial, witness: Scripts, docstring: str) -> None:
-    script_pauses(witness, Job(trial, witness, docstring))
+@step("another job pauses with:", target_fixture="other_job")
+def other_job_pauses(trial: Trial, witness: Scripts, docstring: str) -> Job:
+    script_pauses(witness, job := Job(trial, witness, docstring))
+    return job
+
+
+@when("the other job is cancelled")
+def cancel_other_job(other_job: Job) -> None:
+    other_job.cancel()
+
+
+@then("every job that was not cancelled succeeds in the end")
+def all_succeed(trial: Trial) -> None:
+    for job in trial.jobs:
+        if job.cancelled_at is None:
+            job.must_succeed(Wait.POLL)
 
 
 @step("a job with a buffer runs and succeeds")
@@ -66,32 +80,49 @@ def let_go(witness: Scripts) -> None:
     witness.let_go()
 
 
-@then("the job's script does not go on")
-def stays_ended(witness: Scripts, job: Job) -> None:
-    """For the whole dwell, after it was let go."""
+@then(parsers.re("no process of the job is left(?P<late>, in the end|)"))
+def has_no_process(witness: Scripts, job: Job, late: str) -> None:
+    """In the end: with time for a grace period between a polite signal and a fatal one."""
 
     def ended() -> None:
-        if witness.has_resumed(job.token):
-            raise Nonconformance(f"the script of {job} has been ended", "it went on after `pause`")
+        if witness.has_processes(job.token):
+            raise NotYet(f"no process of {job} is left", f"one runs; {job.describe()}")
 
-    job.trial.throughout(ended)
+    job.trial.eventually(ended, Wait.POLL if late else Wait.RETRY)
 
 
 @when(parsers.re("the job is (?P<action>cancelled in a hurry|released|requeued)"))
-def act_on_job(job: Job, action: str) -> None:
-    job.trial.note(ACTIONS[action].name, str(job))
-    job.trial.call(ACTIONS[action], job=job.must_be_accepted())
+def act_on_job(cluster: Cluster, job: Job, action: str) -> None:
+    cluster.order(job, ACTIONS[action])
 
 
 @then("the job keeps waiting")
-def keeps_waiting(job: Job) -> None:
-    """Neither started nor held, for the whole dwell: no event marks a decision to wait."""
+def keeps_waiting(witness: Scripts, job: Job) -> None:
+    """Neither started nor held, while later jobs run and for a dwell after them."""
 
     def waiting() -> None:
         if job.status().state is not State.ACTIVE or job.runs:
             raise Nonconformance(f"{job} waits", job.describe())
 
-    job.trial.throughout(waiting)
+    watch(job.trial, witness, waiting)
+
+
+@then("the job's script does not start")
+def does_not_start(witness: Scripts, job: Job) -> None:
+    """While later jobs run, and for a dwell after them."""
+    watch(job.trial, witness, job.must_not_have_run)
+
+
+@when("the backend has had its turn")
+def has_had_its_turn(trial: Trial, witness: Scripts) -> None:
+    """Later jobs have run, and a dwell has passed."""
+    watch(trial, witness, lambda: None)
+
+
+@then("the job ends")
+def ends(job: Job) -> None:
+    """In any state, for where a cancellation may have come too late."""
+    job.must_reach(*ENDED, wait=Wait.RETRY)
 
 
 @then("the job runs and succeeds in the end")
@@ -114,6 +145,17 @@ def has_run_once(job: Job) -> None:
 @then("the job is held before its script runs")
 def is_held(job: Job) -> None:
     job.must_reach(State.HELD)
+    job.must_not_have_run()
+
+
+@then(parsers.parse('the job is held, unless the backend keeps trying "{function:w}"'))
+def is_held_at_last(cluster: Cluster, job: Job, function: str) -> None:
+    try:
+        job.must_reach(State.HELD, wait=Wait.RETRY)
+    except Overdue:
+        if len(cluster.calls(function, "abandoned")) > 1:
+            raise NotApplicable(f'the backend tries "{function}" again, and holds no job') from None
+        raise
     job.must_not_have_run()
 
 

@@ -1,70 +1,86 @@
-"""Turns a scenario's job text into a script, and keeps the files that scripts work on."""
+"""Turns a scenario's job text into a script, and reads what the script recorded of itself."""
 
+import errno
+import os
 import shlex
 from pathlib import Path
 
-from mountproof.fakes.core.files import make_folder
 from mountproof.steps.datawarp.cluster import Cluster
+from mountproof.steps.datawarp.history import Run
+from mountproof.steps.datawarp.home import Home, read_start
 from mountproof.steps.jobs import MarkerFiles, with_first_command
 
+# Every process of the script inherits the FIFO on descriptor 9, which shows whether one is left.
 PRELUDE = """\
-exec 2>> {base}.log
-set -eu
-pause() {{ : > {base}.paused; until [ -e {gate} ]; do sleep 0.05; done; : > {base}.resumed; }}"""
-MAX_READ_BYTES = 2**16
-
-
-def read_start(path: Path) -> str | None:
-    if not path.is_file():
-        return None
-    with path.open(errors="replace") as file:
-        return file.read(MAX_READ_BYTES)
-
-
-class Home:
-    """The users' own file system, `{home}` in a job's text. Its files hold random values."""
-
-    def __init__(self, cluster: Cluster) -> None:
-        self._trial = cluster.trial
-        self.directory = cluster.trial.workspace / "home"
-        self.contents: dict[str, str] = {}
-        make_folder(self.directory)
-
-    def create(self, name: str) -> None:
-        path = self.directory / name
-        make_folder(path.parent)
-        self.contents[name] = self._trial.token()
-        path.write_text(self.contents[name])
-        path.chmod(0o666)
+exec 2>> {base}.log 9<> {base}.alive
+record() {{
+  env | while IFS== read -r name value; do
+    case $name in DW_JOB_* | DW_PERSISTENT_*)
+      if [ -d "$value" ]; then echo "mounted $name $value"; else echo "unmounted $name $value"; fi
+    esac
+  done >> {base}.runs
+}}
+finish() {{ record; echo "end $1" >> {base}.runs; }}
+die() {{ finish signal; trap - EXIT; kill -"$1" $$; }}
+pause() {{ : > {base}.paused; until [ -e {base}.go ]; do sleep 0.05; done; }}
+echo start >> {base}.runs
+record
+trap 'finish $?' EXIT
+set -eu"""
 
 
 class Scripts(MarkerFiles):
-    """A script stops at its first error, and waits at the command `pause` until it is let go."""
+    """A script stops at its first error. `pause` waits to be let go; `die SIGNAL` kills it."""
 
     def __init__(self, cluster: Cluster, home: Home) -> None:
         super().__init__(cluster.trial)
         self._cluster = cluster
         self._home = home
-        self._gate = self.directory / "go"
-        self.submitted_at: dict[str, int] = {}
-        """For each script, how long the journal was before its submission."""
+        self._tokens: list[str] = []
 
     def script(self, body: str, token: str) -> str:
         self._cluster.site  # noqa: B018 - the dialect is agreed before the first job
-        self.submitted_at[token] = len(self._cluster.world.journal())
+        self._cluster.world.call("announce_job", mark=token)
+        self._tokens.append(token)
+        os.mkfifo(self._file(token, "alive"))
+        self._file(token, "alive").chmod(0o666)
         body = body.replace("{home}", shlex.quote(str(self._home.directory)))
-        base, gate = (shlex.quote(str(path)) for path in (self.directory / token, self._gate))
-        return super().script(with_first_command(body, PRELUDE.format(base=base, gate=gate)), token)
+        prelude = PRELUDE.format(base=shlex.quote(str(self.directory / token)))
+        return super().script(with_first_command(body, prelude), token)
 
     def has_paused(self, token: str) -> bool:
-        return (self.directory / f"{token}.paused").exists()
-
-    def has_resumed(self, token: str) -> bool:
-        return (self.directory / f"{token}.resumed").exists()
+        return self._file(token, "paused").exists()
 
     def let_go(self) -> None:
-        self._gate.touch()
+        for token in self._tokens:
+            self._file(token, "go").touch()
+
+    def has_processes(self, token: str) -> bool:
+        try:
+            os.close(os.open(self._file(token, "alive"), os.O_WRONLY | os.O_NONBLOCK))
+        except OSError as error:
+            if error.errno != errno.ENXIO:
+                raise
+            return False
+        return True
+
+    def records(self, token: str) -> tuple[Run, ...]:
+        sections = f"\n{read_start(self._file(token, 'runs')) or ''}".split("\nstart\n")[1:]
+        return tuple(_run_in(section) for section in sections)
 
     def errors(self) -> str:
-        logs = (read_start(self.directory / f"{token}.log") for token in self.submitted_at)
+        logs = (read_start(self._file(token, "log")) for token in self._tokens)
         return "".join(f"script {number}: {log}" for number, log in enumerate(logs, 1) if log)
+
+    def _file(self, token: str, kind: str) -> Path:
+        return self.directory / f"{token}.{kind}"
+
+
+def _run_in(section: str) -> Run:
+    lines = [line.split(" ", 2) for line in section.splitlines()]
+    variables = [line for line in lines if len(line) == 3]
+    return Run(
+        variables={name: value for _, name, value in variables},
+        unmounted=frozenset(name for state, name, _ in variables if state == "unmounted"),
+        ending=next((line[1] for line in lines if line[0] == "end"), None),
+    )

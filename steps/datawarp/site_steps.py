@@ -1,13 +1,11 @@
 """How DataWarp and the backend are set up, and what administrators do to them."""
 
-import math
-
 from pytest_bdd import given, parsers, step, when
 
 from mountproof.limits import Wait
 from mountproof.steps.datawarp.cluster import Cluster
+from mountproof.steps.datawarp.home import Home
 from mountproof.steps.datawarp.protocol import RESTART
-from mountproof.steps.datawarp.scripts import Home
 from mountproof.trial import must_have_started
 
 PATHS_DIALECTS = {
@@ -15,7 +13,14 @@ PATHS_DIALECTS = {
     'exits 1 with "job_file_valid True"': "job-file-valid",
     "exits 1 silently": "silent",
 }
-TIMEOUTS = {"validation": "validate", "stage-in": "stage_in", "stage-out": "stage_out"}
+TIMEOUTS = {
+    "validation": "validate",
+    "stage-in": "stage_in",
+    "stage-out": "stage_out",
+    "general": "other",
+}
+LONG_TIMEOUT = 600
+KIND = f"(?P<kind>{'|'.join(TIMEOUTS)})"
 NOBODY = 65534
 
 
@@ -37,7 +42,9 @@ def no_real_size(cluster: Cluster) -> None:
 @given(parsers.parse('a pool "{name}" with:'))
 def pool(cluster: Cluster, name: str, datatable: list[list[str]]) -> None:
     """Rows of a world file's key and its value. "wlm_pool" is otherwise 1TiB in steps of 1GiB."""
-    cluster.world.call("set_pool", name=name, **{row[0]: row[1] for row in datatable})
+    settings = {row[0]: row[1] for row in datatable}
+    cluster.space_is_hidden |= "equalize_fragments" in settings
+    cluster.world.call("set_pool", name=name, **settings)
 
 
 @given(parsers.parse('the default pool is "{name}"'))
@@ -75,12 +82,16 @@ def teardown_after_failure(cluster: Cluster) -> None:
     cluster.configure(teardown_after_failure=True)
 
 
-@given(parsers.re("the (?P<kind>validation|stage-in|stage-out|general) time-out is short"))
+@given(parsers.re(f"the {KIND} time-out is short"))
 def short_timeout(cluster: Cluster, kind: str) -> None:
     """Five seconds, or more under `timeout_scale`, so that only a hung call meets it."""
-    seconds = math.ceil(cluster.trial.seconds(Wait.DWELL) * 2.5)
-    others = cluster.trial.settings.get("timeouts", {})
-    cluster.configure(timeouts=others | {TIMEOUTS.get(kind, "other"): seconds})
+    cluster.configure(timeouts={TIMEOUTS[kind]: cluster.short_timeout})
+
+
+@given(parsers.re(f"every time-out is short but the {KIND} one"))
+def one_long_timeout(cluster: Cluster, kind: str) -> None:
+    short = dict.fromkeys(TIMEOUTS.values(), cluster.short_timeout)
+    cluster.configure(timeouts=short | {TIMEOUTS[kind]: LONG_TIMEOUT})
 
 
 @given(parsers.parse('a file "{name}"'))
@@ -91,6 +102,7 @@ def file_at_home(home: Home, name: str) -> None:
 @step(parsers.parse('an administrator creates the reservation "{name}" of {size:S}'))
 def plant_reservation(cluster: Cluster, home: Home, name: str, size: str) -> None:
     """Behind the backend's back. It holds a copy of each file given so far."""
+    cluster.space_is_hidden |= cluster.trial.started is not None
     cluster.world.call("plant", token=name, capacity=size, owner=NOBODY, files=home.contents)
 
 
@@ -108,6 +120,6 @@ def remove_job_buffers(cluster: Cluster) -> None:
 
 @when("the controller restarts")
 def restart(cluster: Cluster) -> None:
-    cluster.patience = Wait.RETRY
+    cluster.trial.patience = Wait.RETRY
     cluster.trial.note("restart")
     must_have_started(cluster.trial.call(RESTART), "the controller starts again")

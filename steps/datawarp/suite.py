@@ -1,8 +1,9 @@
 """The datawarp suite: a workload manager's burst buffers."""
 
 from mountproof.fakes.datawarp.config import DataWarpConfig
+from mountproof.steps.datawarp.laws import LAWS
 from mountproof.steps.datawarp.protocol import METHODS
-from mountproof.suite import Suite
+from mountproof.suite import Capability, Suite
 
 SUITE = Suite(
     name="datawarp",
@@ -20,6 +21,9 @@ SUITE = Suite(
         "mountproof.steps.datawarp.fault_steps",
         "mountproof.steps.datawarp.job_steps",
         "mountproof.steps.datawarp.buffer_steps",
+        "mountproof.steps.datawarp.drawn_steps",
     ),
+    laws=LAWS,
+    capabilities=(Capability("reservations", "buffers that outlive a job", default=True),),
     network="none",
 )

@@ -10,7 +10,7 @@ from mountproof.backends.reference_datawarp.datawarp import CallFailed, DataWarp
 from mountproof.backends.reference_datawarp.job import Job
 from mountproof.backends.reference_datawarp.lifecycle import Lifecycle
 from mountproof.backends.reference_datawarp.mutants.registry import mutant
-from mountproof.backends.reference_datawarp.request import Reader, Space
+from mountproof.backends.reference_datawarp.request import Reader, Rejected, Space
 
 
 @mutant("paths-always", caught_by="DW-001")
@@ -307,3 +307,86 @@ class NeverUnmounts(Lifecycle):
     def stage_out(self, job: Job) -> None:
         self.stage(job, "data_out")
         job.phase = "teardown"
+
+
+@mutant("terabytes-as-gigabytes", caught_by="DW-016")
+class ReadsTibAsGib(Reader):
+    """Reads TiB as GiB."""
+
+    def size(self, text: str) -> int:
+        return super().size(text.replace("TiB", "GiB"))
+
+
+@mutant("drops-ldbalance", caught_by="DW-038")
+class DropsLoadBalancing(Lifecycle):
+    """Creates a striped reservation where a load-balanced one is asked for."""
+
+    def create(self, job: Job, name: str, space: Space) -> None:
+        space.access = space.access.replace("ldbalance", "striped")
+        super().create(job, name, space)
+
+
+@mutant("never-fills-pool", caught_by="DW-034")
+class NeverFillsPool(Lifecycle):
+    """Wants more room than a request takes."""
+
+    def fits(self, pool: str, size: int, promises: list[dict[str, int]]) -> bool:
+        return super().fits(pool, size + 1, promises)
+
+
+@mutant("keeps-count-after-failure", caught_by="DW-035")
+class CountsFailedJobsSpace(Lifecycle):
+    """Goes on counting the space of a job that failed."""
+
+    def teardown(self, job: Job) -> None:
+        if job.outcome == "failed":
+            self.promised[job.id] = {job.request.buffer.pool: job.request.buffer.size}
+        super().teardown(job)
+
+
+@mutant("checks-each-request-alone", caught_by="DW-036")
+class ChecksEachRequestAlone(Lifecycle):
+    """Admits a job if its buffer fits, whatever its reservations take."""
+
+    def claim_space(self, job: Job) -> bool:
+        creates, job.request.creates = job.request.creates, {}
+        try:
+            return super().claim_space(job)
+        finally:
+            job.request.creates = creates
+
+
+@mutant("one-continuation", caught_by="DW-037")
+class JoinsOneContinuation(Reader):
+    """Joins only the first two lines of a continued directive."""
+
+    def join_continued(self, text: str) -> str:
+        return text.replace("\\\n#DW", "", 1)
+
+
+@mutant("first-line-only", caught_by="DW-026")
+class StopsAtFirstComment(Reader):
+    """Looks for no directive below a comment that is none."""
+
+    def comments(self, script: str) -> list[str]:
+        return super().comments(script.replace("\n# ", "\ntrue "))
+
+
+@mutant("tears-down-first-and-never-unmounts", caught_by="DW-033")
+class TearsDownFirstAndNeverUnmounts(NeverUnmounts):
+    """Never calls `post_run`, and makes a harmless `teardown` before `setup`."""
+
+    def setup(self, job: Job) -> None:
+        self.try_teardown(job)
+        super().setup(job)
+
+
+@mutant("default-pool-only", caught_by="DW-019")
+class ForgetsPoolsBeforeDefault(Reader):
+    """Knows no pool that is listed before the default."""
+
+    def pool(self, options: dict[str, str]) -> str:
+        names = list(self.granularities)
+        if super().pool(options) not in names[names.index(self.default_pool()) :]:
+            raise Rejected("there is no such pool")
+        return super().pool(options)

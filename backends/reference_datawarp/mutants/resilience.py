@@ -286,3 +286,41 @@ class LeavesCallsRunning(Lifecycle):
 
     def await_thread(self, thread: threading.Thread) -> None:
         pass
+
+
+@mutant("silence-is-success", caught_by="DW-097")
+class TakesSilenceForSuccess(Lifecycle):
+    """Goes on after a stage-in that failed without a word."""
+
+    def stage(self, job: Job, function: str) -> None:
+        try:
+            super().stage(job, function)
+        except CallFailed as failure:
+            if str(failure).strip() != f"{function}:":
+                raise
+
+
+@mutant("needs-listings", caught_by="DW-098")
+class NeedsListings(DataWarp):
+    """Does not start while DataWarp is down."""
+
+    def on_outage(self) -> list[dict[str, Any]] | None:
+        self.crash = "DataWarp does not answer"
+        return None
+
+
+@mutant("shortest-time-out", caught_by="DW-099")
+class UsesShortestTimeout(DataWarp):
+    """Gives every call the shortest of the time-outs."""
+
+    def seconds(self, function: str) -> int:
+        return min(self.timeouts.values(), default=DEFAULT_SECONDS)
+
+
+@mutant("tears-down-first-and-for-ever", caught_by="DW-080")
+class TearsDownFirstAndForEver(TearsDownForEver):
+    """Repeats the teardown of a buffer that is gone, and makes a harmless one before `setup`."""
+
+    def setup(self, job: Job) -> None:
+        self.try_teardown(job)
+        super().setup(job)

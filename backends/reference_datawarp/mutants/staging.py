@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import threading
+from pathlib import Path
 
 from mountproof.backends.reference_datawarp.datawarp import CallFailed
 from mountproof.backends.reference_datawarp.job import Job
@@ -137,3 +138,31 @@ class IgnoresHurry(Lifecycle):
 
     def obey(self, job: Job, order: str) -> None:
         super().obey(job, "cancel" if order == "hurry" else order)
+
+
+@mutant("stages-out-after-stage-in-only", caught_by="DW-054")
+class StagesOutOnlyAfterStageIn(Lifecycle):
+    """Stages out only the jobs that also stage in."""
+
+    def stage(self, job: Job, function: str) -> None:
+        if "stage_in" in Path(job.script).read_text():
+            super().stage(job, function)
+
+
+@mutant("keeps-promise-after-cancel", caught_by="DW-055")
+class CountsCancelledSetup(Lifecycle):
+    """Goes on counting the space of a job that was cancelled during `setup`."""
+
+    def obey(self, job: Job, order: str) -> None:
+        was_allocating = job.phase == "allocate"
+        super().obey(job, order)
+        if was_allocating:
+            self.promised[job.id] = {job.request.buffer.pool: job.request.buffer.size}
+
+
+@mutant("late-cancel-hurries", caught_by="DW-056")
+class HurriesAfterScript(Lifecycle):
+    """Takes a cancellation during the stage-out for one in a hurry."""
+
+    def obey(self, job: Job, order: str) -> None:
+        super().obey(job, "hurry" if job.phase == "stage_out" else order)

@@ -1,0 +1,103 @@
+"""What happened in a scenario, as plain data for the laws."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any
+
+from mountproof.protocol import State
+from mountproof.steps.datawarp.request import Request
+from mountproof.steps.jobs import ENDED
+
+Session = dict[str, Any]
+"""As the fake describes one."""
+
+
+@dataclass(frozen=True)
+class Call:
+    """One event of a call of `dw_wlm_cli`."""
+
+    function: str
+    event: str = "done"
+    """Or failed (DataWarp's own answer), faulted, blocked or abandoned."""
+    token: str = ""
+    session: Session | None = None
+    """Its token's, after the call. For a teardown, before it."""
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """What `paths` answered."""
+    pool_was_full: bool = False
+    answer: str = ""
+
+
+@dataclass(frozen=True)
+class Run:
+    """One start of a script, as it recorded itself."""
+
+    variables: Mapping[str, str] = field(default_factory=dict)
+    unmounted: frozenset[str] = frozenset()
+    """The variables whose path led nowhere at its start or at its end."""
+    ending: str | None = None
+    """Its exit status, or "signal" if it killed itself. None while it runs, or if it was killed."""
+
+
+@dataclass(frozen=True)
+class JobHistory:
+    name: str
+    state: State | None
+    """None if it was rejected."""
+    request: Request | None = field(default_factory=Request)
+    """None if its directives are invalid."""
+    uid: int = 0
+    orders: frozenset[str] = frozenset()
+    """Which of cancel, hurry, requeue and release it was given."""
+    runs: tuple[Run, ...] = ()
+    has_processes: bool = False
+    calls: tuple[Call, ...] = ()
+    """Empty if the backend shows DataWarp neither its script nor its id."""
+
+    @property
+    def has_ended(self) -> bool:
+        return self.state is None or self.state in ENDED
+
+    @property
+    def was_stopped(self) -> bool:
+        return bool(self.orders - {"release"})
+
+    @property
+    def attempts(self) -> list[list[Call]]:
+        """The successful calls on each session that was set up for it."""
+        own = [
+            (call.session["id"], call)
+            for call in self.calls
+            if call.event == "done" and call.session and not call.session["persistent"]
+        ]
+        return [[call for _, call in group] for _, group in groupby(own, lambda pair: pair[0])]
+
+    @property
+    def attempts_that_ran(self) -> list[list[Call]]:
+        """None where some that were mounted did not run, since nothing then tells which."""
+        mounted = [calls for calls in self.attempts if "pre_run" in functions_of(calls)]
+        return mounted if len(self.runs) >= len(mounted) else []
+
+    def is_stuck_in(self, *functions: str) -> bool:
+        """Whether DataWarp's last word on one of these calls was not success."""
+        last = {call.function: call for call in self.calls if call.function in functions}
+        return any(call.event != "done" and call.session for call in last.values())
+
+
+@dataclass(frozen=True)
+class History:
+    jobs: tuple[JobHistory, ...] = ()
+    calls: tuple[Call, ...] = ()
+    sessions: tuple[Session, ...] = ()
+    """Those that exist now."""
+    space_was_hidden: bool = False
+    """Whether `pools` could have shown more room than a request would find."""
+
+    @property
+    def was_faulty(self) -> bool:
+        return any(call.event in ("faulted", "abandoned", "failed") for call in self.calls)
+
+
+def functions_of(calls: list[Call]) -> list[str]:
+    return [call.function for call in calls]

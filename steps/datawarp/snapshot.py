@@ -1,0 +1,59 @@
+"""Gathers a scenario's history from the driver, the fake and the scripts' records."""
+
+from mountproof.fakes.core.journal import Entry
+from mountproof.protocol import State
+from mountproof.steps.datawarp.cluster import Cluster
+from mountproof.steps.datawarp.history import Call, History, JobHistory
+from mountproof.steps.datawarp.request import read_request
+from mountproof.steps.datawarp.scripts import Scripts
+from mountproof.steps.jobs import ENDED, Job
+
+
+def take_snapshot(cluster: Cluster, scripts: Scripts) -> History:
+    """Claims are read before their evidence, so that none can be newer than it."""
+    jobs: list[Job] = cluster.trial.jobs
+    states = [_state_of(job) for job in jobs]
+    runs = [scripts.records(job.token) for job in jobs]
+    sessions = cluster.sessions()
+    entries = [entry for entry in cluster.world.journal() if entry.data.get("token")]
+    calls = [(entry, _call_in(entry)) for entry in entries]
+    default_pool = cluster.trial.settings.get("default_pool", "wlm_pool")
+    return History(
+        jobs=tuple(
+            JobHistory(
+                name=str(job),
+                state=state,
+                request=read_request(job.body, default_pool, cluster.site.gb),
+                uid=cluster.site.uids[job.request.get("user", "alice")],
+                orders=frozenset(cluster.orders[job] | ({"cancel"} if job.cancelled_at else set())),
+                runs=own_runs,
+                has_processes=scripts.has_processes(job.token),
+                calls=tuple(call for entry, call in calls if cluster.is_about(entry, job)),
+            )
+            for job, state, own_runs in zip(jobs, states, runs, strict=True)
+        ),
+        calls=tuple(call for _, call in calls),
+        sessions=tuple(sessions),
+        space_was_hidden=cluster.space_is_hidden,
+    )
+
+
+def _state_of(job: Job) -> State | None:
+    """A backend may forget a job once it has reported its end."""
+    if job.id is None:
+        return None
+    seen = job.statuses[-1][1].state if job.statuses else None
+    return seen if seen in ENDED else job.status().state
+
+
+def _call_in(entry: Entry) -> Call:
+    data = entry.data
+    return Call(
+        function=data["function"],
+        event=data["event"],
+        token=data["token"],
+        session=data["session"],
+        variables=data.get("variables", {}),
+        pool_was_full=data.get("pool_was_full", False),
+        answer=entry.result,
+    )
