@@ -3,7 +3,17 @@
 import importlib
 import sys
 
-MODULES = ("scenario", "default_run", "slurm", "datawarp", "batch", "wine", "growth", "worlds")
+MODULES = (
+    "laws",
+    "scenario",
+    "default_run",
+    "slurm",
+    "datawarp",
+    "batch",
+    "wine",
+    "growth",
+    "worlds",
+)
 
 
 def main(names: list[str]) -> None:

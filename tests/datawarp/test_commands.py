@@ -166,3 +166,9 @@ def test_both_names_of_the_fixture_give_the_world_on_the_path(fake_datawarp, dat
     subprocess.run(create("alpha"), check=True, capture_output=True)
     assert fake_datawarp is datawarp
     assert [session["token"] for session in fake_datawarp.sessions()] == ["alpha"]
+
+
+def test_a_crash_kills_the_command_and_does_nothing(datawarp):
+    datawarp.inject("create_persistent", "crash")
+    assert datawarp.run(*create("alpha")).returncode == -9
+    assert datawarp.sessions() == []

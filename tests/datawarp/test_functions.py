@@ -186,3 +186,14 @@ def test_a_table_that_we_lack_is_our_gap_and_a_typo_is_not(model):
 def test_a_bad_world_file_names_its_cause(config, cause):
     with pytest.raises(ValidationError, match=cause):
         DataWarpConfig(**config)
+
+
+def test_a_fault_strikes_one_job_in_one_phase(model):
+    model.world.inject("post_run", when={"job": 1, "phase": "mounted"})
+    for token, mark in ((7, "first-mark"), (8, "second-mark")):
+        model.world.announce_job(mark)
+        model.set_up("#DW jobdw capacity=1GiB", f"echo {mark}", token=token)
+        model.ok(f"-f post_run -t {token}")
+        model.ok(f"-f pre_run -t {token} -j S")
+    assert [model.run(f"-f post_run -t {token}").status for token in (8, 7)] == [0, 1]
+    assert [entry.data["job"] for entry in model.world.journal.entries[-2:]] == [2, 1]

@@ -6,6 +6,7 @@ import shutil
 import jsonschema
 import pytest
 
+from mountproof import __version__
 from mountproof.cli import main
 from mountproof.report.certificate import seal_of
 from tests.harness.backends import LOCALLY
@@ -103,6 +104,18 @@ def test_any_other_edit_breaks_the_seal(reports, verify):
     edit(reports / GOOD, lambda c: c["backend"].update(version="9"), reseal=False)
     assert verify(reports / GOOD)[0] == 1
     assert "does not match its seal" in verify(reports / GOOD)[1]
+
+
+@pytest.mark.parametrize(("version", "status"), [(__version__, 1), ("0.1.0", 1), ("99.0", 0)])
+def test_a_certificate_of_edited_feature_files_is_refused(reports, verify, version, status):
+    def as_if_edited(certificate):
+        certificate["mountproof"] = version
+        certificate["digests"]["scenarios"] = "sha256:" + "0" * 64
+
+    edit(reports / GOOD, as_if_edited, reseal=True)
+    cause = "other feature files" if status else "a release that this one does not know"
+    found, output = verify(reports / GOOD)
+    assert (found, cause in output) == (status, True), output
 
 
 def test_changed_and_missing_evidence_is_named(reports, verify):

@@ -1,0 +1,168 @@
+"""Each law on histories made by hand: those that break it, and its lawful exceptions."""
+
+from dataclasses import replace
+
+import pytest
+
+from mountproof.errors import NotYet
+from mountproof.laws import breaches
+from mountproof.protocol import State
+from mountproof.steps.datawarp.history import Call, History, JobHistory, Run
+from mountproof.steps.datawarp.laws import LAWS
+from mountproof.steps.datawarp.request import read_request
+
+GIB = 2**30
+PATHS = {"DW_JOB_STRIPED": "/mounts/7"}
+BUFFER = {
+    "id": 1,
+    "token": "7",
+    "owner": 1001,
+    "persistent": False,
+    "mounted": False,
+    "size": 2 * GIB,
+    "asked": 2 * GIB,
+    "granularity": GIB,
+    "pool": "pool",
+    "access": ["striped"],
+    "type": "scratch",
+}
+RESERVATION = BUFFER | {"id": 2, "token": "alpha", "persistent": True}
+STAGED = """\
+#DW jobdw capacity=2GB
+#DW stage_in type=file source=/a destination=$DW_JOB_STRIPED/a
+#DW stage_out type=file source=$DW_JOB_STRIPED/a destination=/b"""
+CREATE, DESTROY = (
+    "#BB create_persistent name=alpha capacity=2GB",
+    "#BB destroy_persistent name=alpha",
+)
+WHOLE = "setup data_in paths pre_run post_run data_out teardown"
+KEPT = {"sessions": (BUFFER,)}
+
+
+def calls_of(order, session=BUFFER):
+    """`post_run:faulted` is a call with that event."""
+    mounted = False
+    for word in order.split():
+        function, _, event = word.partition(":")
+        if not event:
+            mounted = {"pre_run": True, "post_run": False}.get(function, mounted)
+        variables = PATHS if function == "paths" else {}
+        state = session | {"mounted": mounted}
+        yield Call(function, event or "done", session["token"], state, variables)
+
+
+def history(order=WHOLE, *, session=BUFFER, text=STAGED, gb="decimal", world=None, **changes):
+    request = read_request(text, "pool", gb)
+    calls = tuple(calls_of(order, session))
+    run = Run(PATHS if request and request.buffer else {}, ending="0")
+    job = JobHistory("job 7", State.SUCCEEDED, request, 1001, runs=(run,), calls=calls)
+    return History((replace(job, **changes),), calls, **world or {})
+
+
+def reserving(order, text, *left, session=RESERVATION, **changes):
+    return history(order, session=session, text=text, world={"sessions": left}, **changes)
+
+
+def ended(ending, state, **changes):
+    return history(runs=(Run(PATHS, ending=ending),), state=state, **changes)
+
+
+def full_pool(**world):
+    return History(calls=(Call("setup", "failed", "7", pool_was_full=True),), **world)
+
+
+CANCELLED = {"state": State.CANCELLED, "orders": {"cancel"}}
+HURRIED = {"state": State.CANCELLED, "orders": {"hurry"}}
+LAWFUL = {
+    "every phase": history(),
+    "needless calls": history("paths setup post_run data_in data_in " + WHOLE.split(" ", 2)[2]),
+    "a hurry": history("setup data_in paths pre_run teardown", **HURRIED),
+    "cancelled between mount and script": history(
+        "setup data_in paths pre_run teardown", runs=(), **CANCELLED
+    ),
+    "kept after a failed unmount": history(
+        "setup data_in paths pre_run post_run:faulted", world=KEPT
+    ),
+    "freed after a failed stage-out": history(WHOLE.replace("data_out", "data_out:faulted")),
+    "a teardown that hangs": history(WHOLE + ":blocked", world=KEPT),
+    "still running": history(
+        "setup data_in paths pre_run", world=KEPT, state=State.ACTIVE, has_processes=True
+    ),
+    "a requeue": history(runs=(Run(PATHS), Run(PATHS, ending="0")), orders={"requeue"}),
+    "hidden space": full_pool(space_was_hidden=True),
+    "a signal as a cancellation": ended("signal", State.CANCELLED),
+    "failed for a fault": ended("0", State.FAILED, order=WHOLE.replace("_out", "_out:faulted")),
+    "unrounded": history(session=BUFFER | {"asked": 2 * 10**9}),
+    "a binary GB": history(
+        session=BUFFER | {"asked": 50 * GIB}, text=STAGED.replace("2GB", "50GB"), gb="binary"
+    ),
+    "a creation": reserving("create_persistent", CREATE, RESERVATION),
+    "a destruction": reserving("teardown", DESTROY),
+    "a creation undone": reserving("create_persistent teardown", CREATE, runs=(), **CANCELLED),
+    "invalid directives": history("", text="#DW jobdw", state=None, runs=()),
+}
+BROKEN = {
+    "DW-100": [history("setup paths pre_run teardown", text="#DW jobdw capacity=2GB")],
+    "DW-101": [
+        history(WHOLE.removesuffix("teardown"), world=KEPT),
+        history(WHOLE.removesuffix("teardown"), world=KEPT, calls=()),
+        history("setup data_in paths pre_run post_run:faulted", world=KEPT, **HURRIED),
+        history("setup data_in paths pre_run post_run:blocked post_run data_out", world=KEPT),
+    ],
+    "DW-102": [history(has_processes=True)],
+    "DW-103": [full_pool()],
+    "DW-104": [history(runs=(Run(PATHS, ending="0"),) * 2), history(state=None)],
+    "DW-105": [
+        history(runs=(Run(variables, unmounted, "0"),))
+        for variables, unmounted in [
+            ({}, set()),
+            (PATHS | {"DW_PERSISTENT_STRIPED_alpha": "/mounts/6"}, set()),
+            ({"DW_JOB_STRIPED": "/mounts/6"}, set()),
+            (PATHS, set(PATHS)),
+        ]
+    ],
+    "DW-106": [
+        ended("1", State.SUCCEEDED),
+        ended("signal", State.SUCCEEDED),
+        ended(None, State.SUCCEEDED),
+        ended("0", State.FAILED),
+        ended("1", State.CANCELLED),
+        ended("1", State.HELD),
+        history("", runs=()),
+    ],
+    "DW-107": [
+        history(session=BUFFER | change)
+        for change in [{"asked": GIB}, {"asked": 3 * GIB}, {"pool": "other"}, {"size": 0}]
+    ]
+    + [history("setup teardown", text="#BB destroy_persistent name=beta")],
+    "DW-108": [
+        reserving("create_persistent", "", RESERVATION),
+        reserving("create_persistent", CREATE + " type=cache", RESERVATION),
+        reserving("create_persistent teardown", CREATE),
+        reserving("", CREATE),
+        reserving("", DESTROY, RESERVATION),
+    ],
+    "DW-109": [history(uid=1002), reserving("create_persistent", CREATE, RESERVATION, uid=1002)],
+    "DW-110": [
+        history(WHOLE.replace("data_in ", "")),
+        history(WHOLE.replace("post_run", "data_in post_run")),
+    ],
+    "DW-111": [
+        history(WHOLE.replace("data_out ", "")),
+        history(WHOLE.replace("post_run data_out", "data_out post_run")),
+        history("setup data_out teardown", runs=(), **CANCELLED),
+    ],
+}
+
+
+@pytest.mark.parametrize("name", LAWFUL)
+def test_a_lawful_history_breaks_no_law(name):
+    assert breaches(LAWS, LAWFUL[name]) == {}
+
+
+@pytest.mark.parametrize("law", LAWS)
+def test_each_breach_is_found_by_its_law_alone(law):
+    for broken in BROKEN[law]:
+        found = breaches(LAWS, broken)
+        assert list(found) == [law], broken
+        assert isinstance(found[law], NotYet) == (law in ("DW-101", "DW-102"))
