@@ -134,7 +134,8 @@ BROKEN = {
         history(session=BUFFER | change)
         for change in [{"asked": GIB}, {"asked": 3 * GIB}, {"pool": "other"}, {"size": 0}]
     ]
-    + [history("setup teardown", text="#BB destroy_persistent name=beta")],
+    + [history("setup teardown", text="#BB destroy_persistent name=beta")]
+    + [history(session=BUFFER | {"asked": GIB}, calls=())],
     "DW-108": [
         reserving("create_persistent", "", RESERVATION),
         reserving("create_persistent", CREATE + " type=cache", RESERVATION),

@@ -7,7 +7,7 @@ from mountproof.fakes.datawarp.sizes import format_size
 from mountproof.protocol import State
 from mountproof.steps.datawarp.cluster import describe
 from mountproof.steps.datawarp.history import Call, History, JobHistory, Session
-from mountproof.steps.datawarp.request import Space
+from mountproof.steps.datawarp.request import Request, Space
 
 
 def ended_jobs_keep_no_buffer(history: History) -> None:
@@ -44,14 +44,26 @@ def pools_are_not_overdrawn(history: History) -> None:
 
 
 def job_buffers_are_as_asked(history: History) -> None:
-    for job in history.jobs:
-        if job.request is None or job.request.has_swap:
-            continue
-        wanted = job.request.buffer
-        for session in _made_by(job.calls, "setup"):
-            if session["size"] if wanted is None else not _matches(session, wanted):
-                expected = _describe_space(wanted) if wanted else "no space of its own"
-                raise Nonconformance(f"{job.name} gets {expected}", _describe_asked(session))
+    for session, jobs in _job_sessions(history):
+        if not any(_may_be_for(session, job.request) for job in jobs):
+            wanted = jobs[-1].request and jobs[-1].request.buffer
+            expected = _describe_space(wanted) if wanted else "no space of its own"
+            raise Nonconformance(f"{jobs[-1].name} gets {expected}", _describe_asked(session))
+
+
+def _may_be_for(session: Session, request: Request | None) -> bool:
+    if request is None or request.has_swap:
+        return True
+    return _matches(session, request.buffer) if request.buffer else not session["size"]
+
+
+def _job_sessions(history: History) -> Iterator[tuple[Session, list[JobHistory]]]:
+    """Each with its job; or, if its calls name none, with all the jobs that have no calls."""
+    nameless = [job for job in history.jobs if not job.calls]
+    for session in _made_by(history.calls, "setup"):
+        own = [job for job in history.jobs if session in _made_by(job.calls, "setup")]
+        if own or nameless:
+            yield session, own or nameless
 
 
 def reservations_are_as_asked(history: History) -> None:
@@ -92,7 +104,7 @@ def _must_have_taken_effect(history: History, destroyed: set[str]) -> None:
 
 
 def buffers_belong_to_submitters(history: History) -> None:
-    made = [(it, [job]) for job in history.jobs for it in _made_by(job.calls, "setup")]
+    made = list(_job_sessions(history))
     for session in _made_by(history.calls, "create_persistent"):
         made.append((session, [job for job, _ in _creators(history, session["token"])]))
     for session, jobs in made:
