@@ -26,7 +26,7 @@ class Witness(Protocol):
 def with_first_command(body: str, command: str) -> str:
     """It goes after the leading comments, which is where schedulers read directives."""
     lines = body.splitlines()
-    end = next((at for at, line in enumerate(lines) if line[:1] != "#"), len(lines))
+    end = next((at for at, line in enumerate(lines) if line[:1] not in "#"), len(lines))
     return "\n".join([*lines[:end], command, *lines[end:]])
 
 

@@ -53,7 +53,7 @@ class DataWarpWorld(World):
             "hurry": call.hurry,
             "phase": "new" if session is None else "mounted" if session.was_mounted else "set-up",
             # A backend may show DataWarp only the directives, and `create_persistent` no script.
-            "job": self._attribution.job_of(call) or self._attribution.latest,
+            "job": self._attribution.likeliest_job_of(call),
         }
         return self.faults.take(call.function, arguments)
 

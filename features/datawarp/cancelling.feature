@@ -65,6 +65,7 @@ Feature: Cancelling a job in each phase
         """
       And the job reaches "<function>"
       And the job is cancelled
+      And a plain job runs and succeeds
       And DataWarp lets "<function>" go on
       Then "result" is a copy of "data"
       And nothing remains allocated
@@ -75,3 +76,22 @@ Feature: Cancelling a job in each phase
         | post_run |
         | data_out |
         | teardown |
+
+    Scenario: A second cancellation is no hurry
+      Given DataWarp holds "data_out" for the next job
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=1GiB access_mode=striped type=scratch
+        #DW stage_in type=file source={home}/data destination=$DW_JOB_STRIPED/data
+        #DW stage_out type=file source=$DW_JOB_STRIPED/out destination={home}/result
+        cp "$DW_JOB_STRIPED/data" "$DW_JOB_STRIPED/out"
+        pause
+        """
+      And the job's script pauses
+      And the job is cancelled
+      And the job reaches "data_out"
+      And the job is cancelled
+      And a plain job runs and succeeds
+      And DataWarp lets "data_out" go on
+      Then "result" is a copy of "data"
+      And the job ends as cancelled

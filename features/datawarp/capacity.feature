@@ -129,3 +129,18 @@ Feature: Keeping account of a pool
       Then the job keeps waiting
       When the other job is cancelled
       Then the job runs and succeeds in the end
+
+    Scenario: A job waits for room for its swap too
+      Given another job pauses with:
+        """
+        #DW jobdw capacity=6GiB access_mode=striped type=scratch
+        pause
+        """
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=4GiB access_mode=striped type=scratch
+        #DW swap 1GiB
+        """
+      Then the job keeps waiting
+      When the paused script is let go
+      Then the job runs and succeeds in the end

@@ -21,6 +21,21 @@ Feature: Calls that fail before the script
         | create_persistent |
         | setup             |
 
+    Scenario: Its space is free again once it is given up
+      Given a pool "wlm_pool" with:
+        | size | 10GiB |
+      And "setup" fails always for the next job
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=10GiB access_mode=striped type=scratch
+        """
+      Then the job is held before its script runs
+      When the job is cancelled in a hurry
+      Then another job succeeds in the end with:
+        """
+        #DW jobdw capacity=10GiB access_mode=striped type=scratch
+        """
+
   @DW-071 @resilience
   Rule: A job whose paths are unknown is held, and the backend carries on
     Source: Slurm commit 733b57dc3f (ticket 3504)

@@ -110,6 +110,21 @@ Feature: Laws
       When the paused script is let go
       Then every job that was not cancelled succeeds in the end
 
+    Scenario: Two jobs that are mounted at about the same time keep their own variables
+      Given DataWarp holds "pre_run" for the next job
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=1GiB access_mode=striped type=scratch
+        """
+      And the job reaches "pre_run"
+      And a job is submitted with:
+        """
+        #DW jobdw capacity=1GiB access_mode=striped type=scratch
+        """
+      And the backend has had its turn
+      And DataWarp lets "pre_run" go on
+      Then every job that was not cancelled succeeds in the end
+
   @DW-106 @core
   Rule: A job's reported state agrees with what its script did
     Source: squeue(1), "Job State Codes"

@@ -132,3 +132,19 @@ Feature: Persistent reservations
         #BB destroy_persistent name=alpha
         """
       Then the job does not wait for ever
+
+  @DW-039 @core @needs-reservations
+  Rule: A job finds its reservation among many
+    Source: Slurm's DataWarp plugin, _bb_get_sessions, which reads a listing of any length
+
+    Scenario: The listing is longer than a pipe holds
+      Given a file "data"
+      And an administrator has created 400 other reservations
+      And an administrator creates the reservation "alpha" of 1GiB
+      When a job is submitted with:
+        """
+        #DW persistentdw name=alpha
+        cp "$DW_PERSISTENT_STRIPED_alpha/data" {home}/seen
+        """
+      Then the job runs and succeeds
+      And "seen" is a copy of "data"

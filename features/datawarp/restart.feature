@@ -135,6 +135,20 @@ Feature: Restarting the controller
         | data_out |
         | teardown |
 
+    Scenario: Results that could not be staged out are still kept
+      Given "data_out" fails always for the next job
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=1GiB access_mode=striped type=scratch
+        #DW stage_in type=file source={home}/data destination=$DW_JOB_STRIPED/data
+        #DW stage_out type=file source=$DW_JOB_STRIPED/out destination={home}/result
+        cp "$DW_JOB_STRIPED/data" "$DW_JOB_STRIPED/out"
+        """
+      And the job reaches "data_out"
+      Then the user is shown DataWarp's message
+      When the controller restarts
+      Then the job's buffer keeps its copy of "data"
+
   @DW-096 @resilience
   Rule: A controller that stops ends its calls in progress
     Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"; commit 7b270dc6d2 (ticket 2166)

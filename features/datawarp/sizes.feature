@@ -41,6 +41,14 @@ Feature: Sizes and pools
         | bytes, K, KiB, KB, M, MiB, MB      |
         | G, GiB, GB, T, TiB, TB, P, PiB, PB |
 
+    Scenario: A unit in lower case is not taken for bytes
+      Given a plain job runs and succeeds
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=10gib access_mode=striped type=scratch
+        """
+      Then the job was rejected, or succeeds with 10GiB of "wlm_pool"
+
   @DW-017 @core
   Rule: A request is rounded up to the pool's granularity
     Source: Slurm ticket 2624; commit 586d9268da
@@ -121,6 +129,15 @@ Feature: Sizes and pools
         """
       Then the job runs and succeeds
       And the job's buffer took 6GiB of "test_pool"
+
+    Scenario: Swap may come before the buffer
+      When a job is submitted with:
+        """
+        #DW swap 1GiB
+        #DW jobdw capacity=4GiB access_mode=striped type=scratch
+        """
+      Then the job runs and succeeds
+      And the job's buffer took 5GiB of "wlm_pool"
 
   @DW-021 @core
   Rule: DataWarp may give a job more than it asked for

@@ -112,6 +112,23 @@ Feature: Staging out
       Then the job runs and succeeds in the end
       And "seen" is a copy of "data"
 
+    Scenario: It starts if the first job has long been staged out
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=1GiB access_mode=striped type=scratch
+        #DW stage_in type=file source={home}/data destination=$DW_JOB_STRIPED/data
+        #DW stage_out type=file source=$DW_JOB_STRIPED/out destination={home}/result
+        cp "$DW_JOB_STRIPED/data" "$DW_JOB_STRIPED/out"
+        """
+      Then the job runs and succeeds
+      And nothing remains allocated
+      When a job that is to wait for its stage-out is submitted with:
+        """
+        cp {home}/result {home}/seen
+        """
+      Then the job runs and succeeds in the end
+      And "seen" is a copy of "data"
+
   @DW-050 @staging @slow
   Rule: A requeued job waits for its stage-out, and then stages in afresh
     Source: Slurm commit 3bb2e602bf (ticket 2584)
@@ -138,3 +155,21 @@ Feature: Staging out
       Then the job runs a second time and succeeds
       And "seen" is a copy of "data"
       And nothing remains allocated
+
+    Scenario: The second run waits for the first one's teardown
+      Given DataWarp holds "teardown" for the next job
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=1GiB access_mode=striped type=scratch
+        #DW stage_in type=file source={home}/data destination=$DW_JOB_STRIPED/data
+        #DW stage_out type=file source=$DW_JOB_STRIPED/out destination={home}/result
+        cp "$DW_JOB_STRIPED/data" "$DW_JOB_STRIPED/out"
+        pause
+        """
+      And the job's script pauses
+      And the job is requeued
+      And the job reaches "teardown"
+      Then the job's script does not start again
+      When the paused script is let go
+      And DataWarp lets "teardown" go on
+      Then the job runs a second time and succeeds

@@ -19,12 +19,14 @@ Feature: Waiting for a reservation or for space
       When DataWarp lets "create_persistent" go on
       Then the job runs and succeeds
 
-    Scenario: One of two reservations is not enough
-      Given a job of alice has created the reservation "alpha"
+    Scenario: Two of three reservations are not enough, however like their names are
+      Given an administrator creates the reservation "bet" of 1GiB
+      And an administrator creates the reservation "beta2" of 1GiB
       When a job is submitted with:
         """
-        #DW persistentdw name=alpha
+        #DW persistentdw name=bet
         #DW persistentdw name=beta
+        #DW persistentdw name=beta2
         """
       Then the job keeps waiting
       When another job succeeds with:
@@ -165,3 +167,23 @@ Feature: Waiting for a reservation or for space
         """
       And nothing remains allocated
       And the job's script has not run
+
+    Scenario: It gives back no space that it never had
+      Given a pool "wlm_pool" with:
+        | size | 10GiB |
+      And another job pauses with:
+        """
+        #DW jobdw capacity=6GiB access_mode=striped type=scratch
+        pause
+        """
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=6GiB access_mode=striped type=scratch
+        """
+      And the job is cancelled
+      Then the job ends as cancelled
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=6GiB access_mode=striped type=scratch
+        """
+      Then the job keeps waiting

@@ -57,8 +57,9 @@ class JobText:
         else:
             line = ("   " if self.layout == "spaced" else " ").join([directive, *words])
         if self.layout == "commented":
-            self.directives.append("# Once it was: #DW jobdw capacity=1PiB pool=absent")
-        self.directives.append(line)
+            self.directives.append(f"# Once it was: #DW jobdw capacity=1PiB pool=absent\n\n{line}")
+        else:
+            self.directives.append(line)
 
     def __str__(self) -> str:
         return "\n".join([*self.directives, *self.commands])

@@ -96,15 +96,18 @@ def reservation_options(
     for row in draw.pairwise(options, part, parts):
         name, text = draw.name("name"), JobText(draw, row["layout"])
         # Neither name may be taken for the other, though one begins with it.
-        text.add("#BB create_persistent", {"name": f"{name}_2", "capacity": draw_capacity(draw)})
+        bystander = {"name": f"{name}_2", "capacity": draw_capacity(draw)}
         kind = {
             "access": row["access"],
             "type": row["type"],
             "pool": cluster.pools.get(row["pool"]),
         }
         text.add("#BB create_persistent", {"name": name, "capacity": draw_capacity(draw), **kind})
+        text.add("#BB create_persistent", bystander)
         if row["buffer"]:
-            _add_buffer(text, cluster.pools[draw.choice("pool", POOLS[1:]) or ""], "striped")
+            _add_buffer(text, cluster.pools.get(draw.choice("pool", POOLS) or ""), "striped")
+        if draw.choice("reversed", (False, True)):
+            text.directives.reverse()
         _run(cluster, witness, text, draw_ending(draw, row["ending"]))
         text = JobText(draw, row["layout"])
         text.add("#BB destroy_persistent", {"name": name})

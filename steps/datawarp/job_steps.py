@@ -142,6 +142,12 @@ def has_run_once(job: Job) -> None:
     job.must_have_run()
 
 
+@then("the job's script does not start again")
+def does_not_start_again(witness: Scripts, job: Job) -> None:
+    """While later jobs run, and for a dwell after them."""
+    watch(job.trial, witness, job.must_have_run)
+
+
 @then("the job is held before its script runs")
 def is_held(job: Job) -> None:
     job.must_reach(State.HELD)

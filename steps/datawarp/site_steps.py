@@ -106,6 +106,12 @@ def plant_reservation(cluster: Cluster, home: Home, name: str, size: str) -> Non
     cluster.world.call("plant", token=name, capacity=size, owner=NOBODY, files=home.contents)
 
 
+@given(parsers.parse("an administrator has created {count:d} other reservations"))
+def plant_many(cluster: Cluster, count: int) -> None:
+    for number in range(count):
+        cluster.world.call("plant", token=f"other_{number}", owner=NOBODY)
+
+
 @given("a buffer is left from a job that the backend does not know")
 def plant_orphan(cluster: Cluster) -> None:
     cluster.world.call("plant", token="999999", owner=NOBODY)

@@ -390,3 +390,11 @@ class ForgetsPoolsBeforeDefault(Reader):
         if super().pool(options) not in names[names.index(self.default_pool()) :]:
             raise Rejected("there is no such pool")
         return super().pool(options)
+
+
+@mutant("short-listings", caught_by="DW-039")
+class ReadsShortListings(DataWarp):
+    """Reads no more of a listing than a pipe holds."""
+
+    def decode(self, text: str) -> Any:
+        return super().decode(text[: 2**16])
