@@ -73,7 +73,7 @@ class DataWarp:
         if self.stopping or (job and job.order):
             raise Interrupted
 
-    def seconds(self, function: str) -> int:
+    def seconds(self, function: str) -> float:
         return self.timeouts.get(TIMEOUTS.get(function, "other")) or scaled(DEFAULT_SECONDS)
 
     def read_pools(self) -> bool:

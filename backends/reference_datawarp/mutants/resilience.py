@@ -137,7 +137,7 @@ class AcceptsUnvalidated(Lifecycle):
 class GivesSetupTheStagingTimeout(DataWarp):
     """Slurm 19.05: `setup` has the time-out of a stage-in."""
 
-    def seconds(self, function: str) -> int:
+    def seconds(self, function: str) -> float:
         return super().seconds("data_in" if function == "setup" else function)
 
 
@@ -145,7 +145,7 @@ class GivesSetupTheStagingTimeout(DataWarp):
 class WaitsTooLongForMount(DataWarp):
     """Slurm 20.02 and later: the time-out of `pre_run` is 1,000 times too long."""
 
-    def seconds(self, function: str) -> int:
+    def seconds(self, function: str) -> float:
         return super().seconds(function) * (1000 if function == "pre_run" else 1)
 
 
@@ -153,7 +153,7 @@ class WaitsTooLongForMount(DataWarp):
 class WaitsTooLongForStageOut(DataWarp):
     """Ignores the configured time-out of a stage-out."""
 
-    def seconds(self, function: str) -> int:
+    def seconds(self, function: str) -> float:
         return DEFAULT_SECONDS if function == "data_out" else super().seconds(function)
 
 
@@ -313,7 +313,7 @@ class NeedsListings(DataWarp):
 class UsesShortestTimeout(DataWarp):
     """Gives every call the shortest of the time-outs."""
 
-    def seconds(self, function: str) -> int:
+    def seconds(self, function: str) -> float:
         return min(self.timeouts.values(), default=DEFAULT_SECONDS)
 
 
