@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from concurrent.futures import Future, ThreadPoolExecutor
+import threading
+from concurrent.futures import Future
 
 from mountproof import __version__
 from mountproof.backends.reference_winvolume.batch_file import Cancelled
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 class ReferenceDriver(Driver):
     def __init__(self) -> None:
         self._jobs: dict[str, Future[dict[str, str]]] = {}
-        self._threads = ThreadPoolExecutor()
         self._abort: str | None = None
 
     def start(self, options: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
@@ -52,7 +52,8 @@ class ReferenceDriver(Driver):
         if self._abort:
             return {"rejected": f"the node is not running: {self._abort}"}
         job = str(len(self._jobs) + 1)
-        self._jobs[job] = self._threads.submit(self._run, self._node, job, script, slot)
+        self._jobs[job] = Future()
+        threading.Thread(target=self._run, args=(job, script, slot), daemon=True).start()
         return {"job": job}
 
     def status(self, job: str) -> dict[str, Any]:
@@ -66,9 +67,16 @@ class ReferenceDriver(Driver):
     def cancel(self, job: str) -> None:
         self._node.cancel(job)
 
-    def _run(self, node: Node, job: str, script: str, slot: int) -> dict[str, str]:
+    def _run(self, job: str, script: str, slot: int) -> None:
+        """A bug comes out in `status`, as the driver's error."""
         try:
-            status = node.run(job, script, slot)
+            self._jobs[job].set_result(self._ending(job, script, slot))
+        except Exception as bug:
+            self._jobs[job].set_exception(bug)
+
+    def _ending(self, job: str, script: str, slot: int) -> dict[str, str]:
+        try:
+            status = self._node.run(job, script, slot)
         except Cancelled:
             return {"state": "cancelled"}
         except (CallError, OSError) as error:

@@ -169,6 +169,8 @@ class Node:
         self.trial.eventually(named, Wait.REACTION)
 
     def must_log_if_met(self, call: str, code: int) -> None:
+        # A node may measure a volume only when it is asked for its offers.
+        self.offered()
         met = {"function": call, "error": code}
         if not any(entry.data == met for entry in self.trial.world.journal()):
             raise NotApplicable(
