@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 
 from mountproof.errors import HarnessError
+from mountproof.fakes.winvolume.config import WinVolumeConfig
+from mountproof.fakes.winvolume.fixture import FakeWinVolume
 from mountproof.runtime import stage
 from mountproof.runtime.keeper import Keeper
 from tests.ordinary_user import copy_checkout, open_directory
@@ -72,6 +74,15 @@ def test_the_fixtures_work(tmp_path):
         output_of(sys.executable, "-m", "pytest", *plugins, cwd=tmp_path, env=variables)
         (kept_by_pytest,) = Path(variables["TMPDIR"]).iterdir()
         shutil.rmtree(kept_by_pytest)
+
+
+def test_a_handle_that_wine_names_without_the_link_is_traced_to_its_volume(tmp_path):
+    (tmp_path / "real").mkdir()
+    (tmp_path / "link").symlink_to("real")
+    windows = FakeWinVolume(WinVolumeConfig(), tmp_path / "link")
+    real = os.path.realpath(windows.make_directory(r"C:\Execute"))
+    reply = windows.call("GetFinalPathNameByHandle", r"\??\unix" + real.replace("/", "\\"), size=99)
+    assert reply.texts == (r"\\?\C:\Execute",)
 
 
 def test_with_nowhere_for_the_link_the_remedy_is_named(monkeypatch, tmp_path):
