@@ -76,6 +76,9 @@ Feature: Laws
 
     Scenario: Each ending of a runnable meets each flag
       When jobs are created in which each ending of a runnable meets each flag
+      # In a drawn job, an earlier failure may hide what these show.
+      And jobs are created with these runnables:
+        | is killed ignoreExitStatus, exits, succeeds ignoreExitStatus |
       Then each runnable ran exactly when its flags say so
 
   @GS-054 @core @law @slow
