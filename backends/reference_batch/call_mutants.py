@@ -377,3 +377,25 @@ class SendsAQueuedJobAgain(Client):
             self.has_resent = True
             self.api.create_job(parent=self.parent, job=copy_of(job))
         return super().judge(job)
+
+
+@mutant("first-task-will-do", caught_by="GB-004")
+class SucceedsWithItsFirstTask(ReadsTasks):
+    """Reports success for a job that still runs, once a task of it has succeeded."""
+
+    def judge(self, job: batch_v1.Job) -> Json:
+        is_running = job.status.state.name == "RUNNING"
+        if is_running and self.tasks(job)[0].status.state == TaskState.SUCCEEDED:
+            return {"state": "succeeded"}
+        return super().judge(job)
+
+
+@mutant("first-attempt-decides", caught_by="GB-048")
+class FailsWithItsFirstAttempt(ReadsTasks):
+    """After Nextflow pull request 6926: reads the exit code of an attempt that was retried."""
+
+    def judge(self, job: batch_v1.Job) -> Json:
+        events = [event for task in self.tasks(job) for event in task.status.status_events]
+        if any(event.task_execution.exit_code for event in events):
+            return {"state": "failed", "reason": " ".join(event.description for event in events)}
+        return super().judge(job)

@@ -73,12 +73,9 @@ class BatchWorld(Logs):
         return [_job_json(record) for record in self._settled_history()]
 
     @control
-    def job_states(self) -> dict[str, str]:
-        """By uid, oldest first. Much cheaper to poll than `jobs`."""
-        return {
-            record.job.uid: "DELETED" if record.deleted else record.state.name
-            for record in self._settled_history()
-        }
+    def job_uids(self) -> list[str]:
+        """Oldest first. Much cheaper to poll than `jobs`."""
+        return [record.job.uid for record in self._settled_history()]
 
     @control
     def job(self, job: str) -> Json:

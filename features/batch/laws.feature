@@ -97,8 +97,9 @@ Feature: Laws
     Source: Batch API reference, InstancePolicy.provisioningModel and TaskSpec.maxRetryCount;
     Nextflow pull request 5223, which switched unasked retries off
 
-    That is Spot VMs, accelerators, retries, a time limit of under an hour, and whatever another job
-    asked for. A backend's own machine type, disks and bucket count as asked for.
+    That is Spot VMs, accelerators, retries, a time limit of under an hour, a disk that nothing
+    mounts, and whatever another job asked for. A backend's own machine type, disks and bucket count
+    as asked for.
 
     Scenario: A plain job inherits nothing from the jobs before it
       When these jobs run, one after another:

@@ -27,6 +27,15 @@ Feature: Telling the truth about a job's outcome
         | scheduled |
         | running   |
 
+    Scenario: A job is active until its last task ends
+      Given a job of 2 tasks
+      And the service keeps every task but the first running
+      When the job is submitted
+      And a task of the job has succeeded
+      Then the job stays active
+      When the service lets jobs go on
+      Then the job runs and succeeds
+
   @GB-005 @core
   Rule: A job whose script fails is reported as failed
     Source: dsub pull request 12; Batch API reference, JobStatus.State

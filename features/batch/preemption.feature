@@ -25,6 +25,15 @@ Feature: Spot VMs and retries
       When the job is submitted
       Then the job runs and succeeds
 
+    Scenario: A preempted job is active while it runs again
+      Given the service preempts the next task
+      And the service keeps jobs running
+      And a job
+      And the job asks for a Spot VM
+      And the job asks for 1 retry after any failure
+      When the job is submitted
+      Then the job stays active
+
     Scenario: A job survives as many preemptions as it asked to
       When these jobs run, one after another:
         | spot | retries | preemption_retries | failures          |

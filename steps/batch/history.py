@@ -60,9 +60,12 @@ class ServiceJob:
     """Those of its runnables, and of `timeout` commands in them."""
     retries: int = 0
     retried_codes: frozenset[int] = EXIT_CODES
+    has_barrier: bool = False
     containers: tuple[Json, ...] = ()
     mounts: tuple[Mount, ...] | None = None
     """Those of each of its VMs. None if it has had no VM."""
+    idle_disks: tuple[str, ...] = ()
+    """The names of those that are attached, and that neither a volume nor a runnable names."""
     attempts: int = 1
     """Of all its tasks together."""
     failures: tuple[int, ...] = ()

@@ -9,9 +9,9 @@ from mountproof.steps.batch.protocol import Kind
 from mountproof.world_client import RemoteWorld
 
 
-def read_job(world: RemoteWorld, uid: str, token: str) -> ServiceJob:
-    """`token` is that of the script that the job was sent for."""
-    job = world.call("job", job=uid)
+def read_job(world: RemoteWorld, job: Json, token: str) -> ServiceJob:
+    """`job` is as the fake gives it, and `token` is that of the script that it was sent for."""
+    uid = job["uid"]
     # Notes before tasks, so that no script is seen without the attempt that started it.
     noted = tuple(_noted_runs(world.call("notes", job=uid), token))
     tasks = world.call("tasks", job=uid)
@@ -33,8 +33,10 @@ def read_job(world: RemoteWorld, uid: str, token: str) -> ServiceJob:
         inner_time_limits=_inner_time_limits(spec["runnables"]),
         retries=spec.get("maxRetryCount", 0),
         retried_codes=_retried_codes(spec),
+        has_barrier=any("barrier" in each for each in spec["runnables"]),
         containers=tuple(each["container"] for each in spec["runnables"] if "container" in each),
         mounts=tuple(_mounts(world, uid)) if tasks else None,
+        idle_disks=_idle_disks(policy, spec),
         attempts=sum(task["attempts"] for task in tasks),
         failures=tuple(code for task in tasks for code in task["failures"]),
         succeeded_tasks=sum(task["state"] == "SUCCEEDED" for task in tasks),
@@ -66,6 +68,11 @@ def _mounts(world: RemoteWorld, uid: str) -> Iterator[Mount]:
             yield Mount(disk["kind"], source, *where, disk_type, disk["size_gb"])
         elif mount["bucket"]:
             yield Mount(Kind.BUCKET, mount["bucket"], *where)
+
+
+def _idle_disks(policy: Json, spec: Json) -> tuple[str, ...]:
+    names = [disk.get("deviceName", "") for disk in policy.get("disks", ())]
+    return tuple(name for name in names if name not in json.dumps(spec))
 
 
 def _seconds(duration: str | None) -> float:

@@ -35,6 +35,9 @@ def nothing_is_added_unasked(history: History) -> None:
             raise _breach(submission, "for standard VMs", job, "has Spot VMs")
         if job.accelerators:
             raise _breach(submission, "without accelerators", job, "has some")
+        if job.idle_disks:
+            has = f"attaches {job.idle_disks[0]}, and never mounts it"
+            raise _breach(submission, "with no disk that it cannot use", job, has)
         if not order.time_limit_seconds and 0 < (job.time_limit or 0) < SHORTEST_DEFAULT_TIME_LIMIT:
             raise _breach(submission, "without a time limit", job, _limit_of(job))
         _check_retries(submission, job)

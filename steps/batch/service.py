@@ -66,9 +66,9 @@ class Service:
         self.calls_fail = True
         self.world.inject(call, kind, code=Code[code].value, message=self.cause, **details)
 
-    def hold(self, stage: str) -> None:
+    def hold(self, stage: str, skip: int = 0) -> None:
         self.held_stages.append(stage)
-        self.world.inject(stage, "hold")
+        self.world.inject(stage, "hold", skip=skip)
 
     def let_go(self) -> None:
         while self.held_stages:

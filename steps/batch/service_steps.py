@@ -2,9 +2,11 @@
 
 from pytest_bdd import given, parsers, when
 
+from mountproof.errors import NotApplicable, NotYet
 from mountproof.steps.batch.history import PREEMPTED
 from mountproof.steps.batch.job import BatchJob
 from mountproof.steps.batch.service import STAGES, STATUS_CALLS, Service
+from mountproof.trial import Trial
 
 TICKET_ERROR = "special device UUID= does not exist"
 ORDINALS = ("first", "second", "third")
@@ -14,6 +16,23 @@ CALLS = {"status": STATUS_CALLS, "stop": ("CancelJob", "DeleteJob")}
 @given(parsers.re("the service keeps jobs (?P<state>queued|scheduled|running)"))
 def keeps_jobs(service: Service, state: str) -> None:
     service.hold(STAGES[state])
+
+
+@given("the service keeps every task but the first running")
+def keeps_later_tasks(service: Service) -> None:
+    service.hold("task", skip=1)
+
+
+@when("a task of the job has succeeded")
+def a_task_succeeds(trial: Trial, job: BatchJob) -> None:
+    def has_succeeded() -> None:
+        if any(each.has_barrier for each in job.service_jobs):
+            raise NotApplicable("the backend has a job's tasks wait for each other")
+        if not any(each.succeeded_tasks for each in job.service_jobs):
+            raise NotYet(f"a task of {job} succeeds", job.describe())
+
+    job.must_be_held()
+    trial.eventually(has_succeeded)
 
 
 @given("the service is slow to cancel and delete jobs")

@@ -6,9 +6,10 @@ to a bucket, it belongs to the last submission before it was created.
 """
 
 import json
+from collections import Counter
 
 from mountproof.fakes.batch.sandbox import NOTES
-from mountproof.steps.batch.history import LIVE, ServiceJob
+from mountproof.steps.batch.history import Json, ServiceJob
 from mountproof.steps.batch.reading import read_job
 from mountproof.trial import Trial
 
@@ -19,6 +20,8 @@ say() {{ printf '%s: %s\\n' "$1" "$2" >> "$notes"; }}
 trap 'say exit $?' EXIT
 say started now
 """
+CHANGES = ("job", "task", "runnable")
+"""The journal's entries after which a job has to be read again."""
 
 
 class ServiceWitness:
@@ -27,32 +30,34 @@ class ServiceWitness:
         self._jobs_before: dict[str, int] = {}
         self._owners: dict[str, str | None] = {}
         self._known: dict[str, ServiceJob] = {}
+        self._changes: Counter[str] = Counter()
 
     def script(self, body: str, token: str) -> str:
-        self._jobs_before[token] = len(self._trial.world.call("job_states"))
+        self._refresh()
+        self._jobs_before[token] = len(self._owners)
         return PREAMBLE.format(path=f"{NOTES}/{token}") + f"{body}\n"
 
     def runs(self, token: str) -> int:
         return sum(len(job.runs) for job in self.jobs(token))
 
     def jobs(self, token: str) -> tuple[ServiceJob, ...]:
-        states: dict[str, str] = self._trial.world.call("job_states")
-        return tuple(
-            self._job(uid, state, token)
-            for position, (uid, state) in enumerate(states.items())
-            if self._owner(uid, position) == token
-        )
+        self._refresh()
+        return tuple(job for uid, job in self._known.items() if self._owners[uid] == token)
 
-    def _owner(self, uid: str, position: int) -> str | None:
-        if uid not in self._owners:
-            text = json.dumps(self._trial.world.call("job", job=uid))
-            earlier = [token for token, count in self._jobs_before.items() if count <= position]
-            candidates = [token for token in earlier if token in text] or earlier
-            self._owners[uid] = candidates[-1] if candidates else None
-        return self._owners[uid]
+    def _refresh(self) -> None:
+        world = self._trial.world
+        changes = Counter(entry.data["job"] for entry in world.journal() if entry.call in CHANGES)
+        changed, self._changes = changes - self._changes, changes
+        for position, uid in enumerate(world.call("job_uids") if changed else ()):
+            if uid not in self._known or self._known[uid].id in changed:
+                job = world.call("job", job=uid)
+                if uid not in self._owners:
+                    self._owners[uid] = self._owner(job, position)
+                self._known[uid] = read = read_job(world, job, self._owners[uid] or "")
+                self._trial.scripted |= any(run.notes is None for run in read.runs)
 
-    def _job(self, uid: str, state: str, token: str) -> ServiceJob:
-        if state in LIVE or uid not in self._known or self._known[uid].state != state:
-            job = self._known[uid] = read_job(self._trial.world, uid, token)
-            self._trial.scripted |= any(run.notes is None for run in job.runs)
-        return self._known[uid]
+    def _owner(self, job: Json, position: int) -> str | None:
+        text = json.dumps(job)
+        earlier = [token for token, count in self._jobs_before.items() if count <= position]
+        candidates = [token for token in earlier if token in text] or earlier
+        return candidates[-1] if candidates else None

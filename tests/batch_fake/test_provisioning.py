@@ -52,6 +52,7 @@ FAILURES = [
     ("is not in us-central1-a", disk_job("projects/demo/zones/europe-west1-b/disks/far")),
     ("[pd-standard, n4-standard-2]", disk_job({}, machine="n4-standard-2")),
     ("cannot have 1 local SSDs", disk_job({"type_": "local-ssd"}, machine="n2-standard-16")),
+    ("No disk type is 'pd-sdd'", disk_job({"type_": "pd-sdd"})),
     ("special device UUID=", disk_job({"snapshot": "raw"})),
     ("wrong fs type", disk_job({"snapshot": "unclean"}, options=["noload"])),
     ("cannot mount /dev/sdb read-only", disk_job("unclean", options=["ro"])),

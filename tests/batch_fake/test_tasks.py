@@ -40,6 +40,14 @@ def run(open_world):
     return run_job
 
 
+def test_notes_outlive_their_vm_and_follow_no_link(run):
+    text = "cd /var/spool/notes; echo $BATCH_TASK_INDEX > mine; ln -s /etc/passwd link"
+    world, _ = run(job(script(text), group={"task_count": 2}))
+    notes = world.call("notes", job="j")
+    assert [(note["name"], note["text"]) for note in notes] == [("mine", "0\n"), ("mine", "1\n")]
+    assert world.call("job_uids") == [world.call("job", job="j")["uid"]]
+
+
 def test_every_task_reads_the_snapshot_and_none_can_change_it(run):
     text = """cd /mnt/disks/conda; ls; cat env.txt; "bin/é tool"
         for change in "touch new" "rm -f env.txt" "chmod 777 ." "truncate -s0 env.txt" \\
