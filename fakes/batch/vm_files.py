@@ -70,9 +70,11 @@ class VmFiles:
     def _mount(self, mount: Mount) -> None:
         folder = make_folders(self._root.path, mount.path)
         if mount.disk and mount.disk.content:
-            disk = self._folder / f"disk-{next(self._serials)}.img"
-            ext4.clone(self._images.of(mount.disk.content), disk)
+            disk = source = self._images.of(mount.disk.content)
+            # Only a replay writes to the image, and a clone costs more than all the rest.
             if mount.disk.content.unflushed and mount.replays_journal:
+                disk = self._folder / f"disk-{next(self._serials)}.img"
+                ext4.clone(source, disk)
                 ext4.replay_journal(disk)
             ext4.extract(disk, folder)
         elif mount.bucket:
