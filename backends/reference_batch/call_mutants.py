@@ -295,7 +295,7 @@ class ReadsAnyErrorAsGone(Client):
         try:
             return super().fetch(name)
         except exceptions.GoogleAPIError as error:
-            raise exceptions.NotFound(str(error)) from error  # type: ignore[no-untyped-call]
+            raise exceptions.NotFound(str(error)) from error
 
 
 @mutant("hides-failed-cancel", caught_by="GB-053")

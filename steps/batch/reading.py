@@ -17,7 +17,7 @@ def read_job(world: RemoteWorld, job: Json, token: str) -> ServiceJob:
     tasks = world.call("tasks", job=uid)
     group = job["taskGroups"][0]
     spec = group["taskSpec"]
-    policy = next(iter(job["allocationPolicy"].get("instances", ())), {}).get("policy", {})
+    policy = (job["allocationPolicy"].get("instances") or [{}])[0].get("policy", {})
     events = " ".join(event["description"] for event in job["status"].get("statusEvents", ()))
     outcome = re.search(r" to (SUCCEEDED|FAILED) for job ", events)
     return ServiceJob(

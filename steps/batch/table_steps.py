@@ -1,6 +1,6 @@
 """Steps that run a series of jobs from a table, and check each of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import pytest
 from pytest_bdd import given, parsers, then, when
@@ -77,7 +77,7 @@ def run_pairs(
     return _accepted(jobs)
 
 
-def _accepted(jobs: list[BatchJob | None]) -> list[BatchJob]:
+def _accepted(jobs: Sequence[BatchJob | None]) -> list[BatchJob]:
     accepted = [job for job in jobs if job is not None]
     if len(accepted) < len(jobs) and all(job.order.is_plain for job in accepted):
         raise NotApplicable("the backend refused each job that asks for anything")
