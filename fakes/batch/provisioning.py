@@ -11,6 +11,13 @@ from mountproof.fakes.batch.records import Disk, JobRecord, Mount, Vm, mount_opt
 
 DEFAULT_DISK_GB = 500
 _WRITABLE_ON_COS = ("/mnt/disks/", "/home/", "/tmp/", "/var/")
+_BAD_OPTION = "wrong fs type, bad option, bad superblock on /dev/sdb."
+
+
+def _is_no_option(option: str) -> bool:
+    """We keep no list of ext4's options, but all are in lower case. `X-` is for user space."""
+    name = option.partition("=")[0]
+    return name != name.lower() and not name.lower().startswith("x-")
 
 
 class ProvisioningError(Exception):
@@ -149,12 +156,14 @@ class Provisioning(Project):
         mount = f"mount: /mnt/disks/{volume.device_name}:"
         if disk is None or disk.content is None or not disk.content.formatted:
             return f"{mount} special device UUID= does not exist."
+        if any(map(_is_no_option, mount_options(volume))):
+            return f"{mount} {_BAD_OPTION}"
         if not disk.content.unflushed:
             return None
         if disk.kind == "existing" and self.replays_journal(volume):
             return f"{mount} cannot mount /dev/sdb read-only."
         if not self.replays_journal(volume) and not self._mounts_read_only(disk, volume):
-            return f"{mount} wrong fs type, bad option, bad superblock on /dev/sdb."
+            return f"{mount} {_BAD_OPTION}"
         return None
 
     def _mounts_read_only(self, disk: Disk | None, volume: Message) -> bool:

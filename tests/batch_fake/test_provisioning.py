@@ -55,6 +55,7 @@ FAILURES = [
     ("No disk type is 'pd-sdd'", disk_job({"type_": "pd-sdd"})),
     ("special device UUID=", disk_job({"snapshot": "raw"})),
     ("wrong fs type", disk_job({"snapshot": "unclean"}, options=["noload"])),
+    ("bad option", disk_job({}, options=["RO"])),
     ("cannot mount /dev/sdb read-only", disk_job("unclean", options=["ro"])),
     ("Read-only file system", disk_job({}, container("tool"), path="/mnt/share")),
     ("bucket doesn't exist", bucket_job("absent")),
