@@ -105,7 +105,7 @@ def polls(cluster: Cluster, function: str, times: str) -> None:
 
 @then(parsers.re(f"the backend (?P<how>ends|gives up on) that {FUNCTION}"))
 def is_abandoned(cluster: Cluster, job: Job, how: str, function: str) -> None:
-    """Not long before a short time-out. To give up, it may also hold or end the job."""
+    """At about a short time-out, if there is one. To give up, it may also hold or end the job."""
 
     def ended() -> None:
         if cluster.calls(function, "abandoned"):
@@ -119,11 +119,18 @@ def is_abandoned(cluster: Cluster, job: Job, how: str, function: str) -> None:
             cluster.trial.eventually(ended, Wait.DWELL)
     cluster.trial.eventually(ended, Wait.REACTION)
     if cluster.trial.settings.get("timeouts") and (ends := cluster.calls(function, "abandoned")):
-        waited = ends[0].at - cluster.calls(function, "blocked")[0].at
-        # The backend's clock also runs while the command starts, and may count whole seconds.
-        if waited < (seconds := cluster.short_timeout) / 3:
-            expected = f'"{function}" gets its time-out of {seconds} s'
-            raise Nonconformance(expected, f"it was ended after {waited:.1f} s")
+        _must_be_timely(cluster, function, ends[0].at - cluster.calls(function, "blocked")[0].at)
+
+
+def _must_be_timely(cluster: Cluster, function: str, waited: float) -> None:
+    """A call at submission has ended before any step can wait for it, so the journal must tell."""
+    seconds = cluster.short_timeout
+    complaint = f'"{function}" ends after {seconds} s', f"it was ended after {waited:.1f} s"
+    # The backend's clock also runs while the command starts, and may count whole seconds.
+    if waited < seconds / 3:
+        raise Nonconformance(*complaint)
+    if waited > 3 * cluster.trial.seconds(Wait.DWELL) + cluster.trial.seconds(Wait.REACTION):
+        raise Overdue(*complaint)
 
 
 @then(parsers.re(f"that {FUNCTION} (?P<when>is still in progress|outlasts the short time-outs)"))

@@ -324,3 +324,11 @@ class TearsDownFirstAndForEver(TearsDownForEver):
     def setup(self, job: Job) -> None:
         self.try_teardown(job)
         super().setup(job)
+
+
+@mutant("short-stage-out-time-out", caught_by="DW-084")
+class EndsStageOutEarly(DataWarp):
+    """Ends a stage-out after a second, whatever its time-out."""
+
+    def seconds(self, function: str) -> int:
+        return 1 if function == "data_out" else super().seconds(function)
