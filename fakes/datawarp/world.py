@@ -78,7 +78,7 @@ class DataWarpWorld(World):
 
     def _session_of(self, call: Call) -> dict[str, Any] | None:
         known = self.allocator.sessions.get(call.token)
-        return known and self._describe(known)
+        return self._describe(known) if known else None
 
     def _serve(self, call: Call) -> Reply:
         try:

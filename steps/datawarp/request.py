@@ -41,7 +41,7 @@ def read_request(body: str, default_pool: str, gb: GbMeaning) -> Request | None:
         return Space(sizes, asked.pool or default_pool, asked.access, asked.type)
 
     return Request(
-        buffer=found.job_buffer and space(found.job_buffer, as_site.job_buffer or found.job_buffer),
+        buffer=space(own, as_site.job_buffer or own) if (own := found.job_buffer) else None,
         has_swap="#DW swap" in body,
         creates={name: space(it, as_site.creates[name]) for name, it in found.creates.items()},
         destroys=tuple(found.destroys),

@@ -1,6 +1,13 @@
-"""The reference's mutants, one module for each profile and one for the laws."""
+"""The reference's mutants, by profile and subject."""
 
-from mountproof.backends.reference_datawarp.mutants import access, core, laws, resilience, staging
+from mountproof.backends.reference_datawarp.mutants import (
+    access,
+    core,
+    laws,
+    resilience,
+    space,
+    staging,
+)
 from mountproof.backends.reference_datawarp.mutants.registry import mutant
 
-__all__ = ["access", "core", "laws", "mutant", "resilience", "staging"]
+__all__ = ["access", "core", "laws", "mutant", "resilience", "space", "staging"]

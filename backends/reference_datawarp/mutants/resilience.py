@@ -330,5 +330,5 @@ class TearsDownFirstAndForEver(TearsDownForEver):
 class EndsStageOutEarly(DataWarp):
     """Ends a stage-out after a second, whatever its time-out."""
 
-    def seconds(self, function: str) -> int:
+    def seconds(self, function: str) -> float:
         return 1 if function == "data_out" else super().seconds(function)
