@@ -21,3 +21,9 @@ def test_a_world_file_serves_a_command(tmp_path):
     options = ("--runtime", "process", "--world", tmp_path / "world.toml")
     done = mountproof("fake", "datawarp", *options, "--", "dwstat", "pools")
     assert done.stdout.split()[-5:] == ["wlm_pool", "bytes", "1TiB", "1000GiB", "1GiB"]
+
+
+def test_a_slow_cycle_hides_no_defect_from_any_scenario(tmp_path):
+    backend = "--backend=reference-datawarp+slow-and-no-wait-for-space"
+    run = certify(tmp_path, backend, "--runtime=process", "-m", "DW-029 or DW-030", "-n4")
+    assert (len(run.scenarios("failed")), run.scenarios("passed")) == (4, []), run.output

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import time
 
 from mountproof.backends.reference_datawarp.datawarp import CallFailed, DataWarp
 from mountproof.backends.reference_datawarp.job import Job
@@ -141,3 +142,12 @@ class ForgetsPoolsBeforeDefault(Reader):
         if super().pool(options) not in names[names.index(self.default_pool()) :]:
             raise Rejected("there is no such pool")
         return super().pool(options)
+
+
+@mutant("slow-and-no-wait-for-space", caught_by="DW-030")
+class IgnoresFreeSpaceSlowly(IgnoresFreeSpace):
+    """Asks for space that the pool does not have, and looks at its queue only every 3 s."""
+
+    def queued(self, job: Job) -> None:
+        self.wait(job, lambda: False, 3 - time.monotonic() % 3)
+        super().queued(job)
