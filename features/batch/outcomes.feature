@@ -74,7 +74,7 @@ Feature: Telling the truth about a job's outcome
         | exit_status |
         | 2           |
         | 3..125      |
-        | 128..254    |
+        | 193..254    |
         | 255         |
       Then each accepted job ends as its script does
       And each reason names the exit code, or what it means

@@ -14,6 +14,7 @@ WITHDRAWN = ("CANCELLATION_IN_PROGRESS", "CANCELLED", "DELETION_IN_PROGRESS", "D
 RESERVED_CODES = range(50000, 50007)
 """The exit codes that the service gives to a task which it ends itself."""
 PREEMPTED = 50001
+TIMED_OUT = 50005
 EXIT_CODES = frozenset((*range(1, 256), *RESERVED_CODES))
 
 

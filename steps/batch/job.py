@@ -105,9 +105,9 @@ class BatchJob(Job):
         self.trial.eventually(looked_twice)
 
     def must_reach(self, *states: State, wait: Wait = Wait.JOB) -> Status:
-        """A backend that retries by sending the job again gets the whole wait for each try."""
+        """A backend that sends tasks or retries one by one gets the whole wait for each."""
         tries = self.order.tasks * (1 + self.order.retries + self.order.preemption_retries)
-        sent = self.order.tasks
+        sent = len(self.service_jobs) or 1
         while True:
             try:
                 return super().must_reach(*states, wait=wait)

@@ -4,6 +4,7 @@ from mountproof.errors import Nonconformance, NotYet
 from mountproof.protocol import State
 from mountproof.steps.batch.history import (
     PREEMPTED,
+    TIMED_OUT,
     WITHDRAWN,
     History,
     ServiceJob,
@@ -109,7 +110,8 @@ def _truthful_states(submission: Submission) -> set[State]:
     states = {State.SUCCEEDED}
     if outcomes != {"SUCCEEDED"}:
         states.add(State.FAILED)
-    is_late = submission.order.time_limit_seconds and submission.order.seconds
+    outlasts_limit = submission.order.time_limit_seconds and submission.order.seconds
+    is_late = outlasts_limit or any(TIMED_OUT in job.failures for job in submission.jobs)
     if None in outcomes or submission.cancelled or is_late:
         states.add(State.CANCELLED)
     return states

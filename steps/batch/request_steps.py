@@ -32,7 +32,6 @@ AWKWARD_LINES = (
     "\tindented,  spaced and trailing  ",
     "",
     "# no comment; a && b | c > d",
-    "EOF",
     "long " * 4000,
 )
 

@@ -24,7 +24,7 @@ def storage_is_as_asked(history: History) -> None:
             _check(each, job, made_from(each, job), with_access=False)
         for run in job.runs:
             # A script that was stopped may not have got as far as its storage.
-            if run.notes is None or "exit" in run.notes:
+            if run.notes is None or all(f"{each.name} writable" in run.notes for each in wanted):
                 for each in wanted:
                     _check(each, job, as_the_script_saw(each, job, run), with_access=True)
                 _check_apart(wanted, job, run)

@@ -6,7 +6,9 @@ import pytest
 from pytest_bdd import given, parsers, then, when
 
 from mountproof.errors import Nonconformance, NotApplicable
+from mountproof.protocol import State
 from mountproof.steps.batch import tables
+from mountproof.steps.batch.history import TIMED_OUT
 from mountproof.steps.batch.job import BatchJob
 from mountproof.steps.batch.request_steps import Submitter
 from mountproof.steps.batch.service import Service
@@ -20,7 +22,7 @@ CAUSES = {
     50002: r"no longer receives|report\w* time|(stopped|not) (respond|report)|unresponsive|lost",
     50003: "reboot|restart",
     50004: "unresponsive|(not|n't) be cancel|(not|n't) respond",
-    50005: r"maximum run|time ?limit|timed[ -]?out|time-?out|too long",
+    TIMED_OUT: r"maximum run|time ?limit|timed[ -]?out|time-?out|too long",
     50006: "re-?creat|replaced",
 }
 
@@ -98,8 +100,10 @@ def each_ends_as_its_script(jobs: list[BatchJob]) -> None:
 @then("each accepted job fails, and its script never starts")
 def each_fails(jobs: list[BatchJob]) -> None:
     for job in jobs:
-        job.must_fail()
-        job.must_have_failed_with(job.order.failures[-1])
+        code = job.order.failures[-1]
+        # As in GB-011, a job that was stopped at its time limit may be called cancelled.
+        job.must_end(State.FAILED, *[State.CANCELLED] * (code == TIMED_OUT))
+        job.must_have_failed_with(code)
         job.must_not_have_run()
 
 

@@ -14,11 +14,14 @@ from mountproof.steps.batch.reading import read_job
 from mountproof.trial import Trial
 
 # A file for each run, because a backend may redirect, prefix or discard the script's output.
-PREAMBLE = """#!/bin/sh
+SCRIPT = """#!/bin/sh
 notes=$(mktemp {path}.XXXXXX)
 say() {{ printf '%s: %s\\n' "$1" "$2" >> "$notes"; }}
-trap 'say exit $?' EXIT
 say started now
+{body}
+status=$?
+say exit $status
+(exit $status)
 """
 CHANGES = ("job", "task", "runnable")
 """The journal's entries after which a job has to be read again."""
@@ -35,7 +38,7 @@ class ServiceWitness:
     def script(self, body: str, token: str) -> str:
         self._refresh()
         self._jobs_before[token] = len(self._owners)
-        return PREAMBLE.format(path=f"{NOTES}/{token}") + f"{body}\n"
+        return SCRIPT.format(path=f"{NOTES}/{token}", body=body)
 
     def runs(self, token: str) -> int:
         return sum(len(job.runs) for job in self.jobs(token))

@@ -49,7 +49,7 @@ def stored(asked, mount, machine_type="", bind="/mnt/a:/a"):
 
 
 def two_disks(second_path):
-    notes = {"exit": "0", "a path": "/a", "b path": second_path}
+    notes = {"a path": "/a", "b path": second_path}
     notes |= {"a writable": "yes", "b writable": "yes"}
     mounts = (Mount("blank", path="/a"), Mount("blank", path="/b"))
     service_job = job(mounts=mounts, runs=(Run(True, notes),))
@@ -163,6 +163,7 @@ LAWFUL = {
     ),
     "deleted afterwards": world(sent(job(state="DELETED"))),
     "cancelled by an operator": world(sent(unfinished("CANCELLED"), reported=(FAILED,))),
+    "out of time": world(sent(failed(50005), reported=(CANCELLED,))),
     "still waiting": world(sent(unfinished("QUEUED"), reported=(ACTIVE,))),
     "given up": world(sent(unfinished("RUNNING"), reported=(FAILED,)), calls_failed=True),
     "a withdrawn copy": world(sent(job(state="DELETED"), job()), calls_failed=True),
