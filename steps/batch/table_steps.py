@@ -30,15 +30,20 @@ CAUSES = {
 @pytest.fixture
 def run(trial: Trial, service: Service, submit: Submitter) -> Runner:
     """Runs a row's job to its end. It gives None if the backend has no way to ask for that job."""
+    drawn = list(trial.draw.values)
 
     def run_row(row: tables.Row) -> BatchJob | None:
         order = tables.order_of(trial.draw, service, row)
+        # A failure then shows a line for each job, in place of one for each of its cells.
+        cells = ", ".join(f"{column} {cell}" for column, cell in row.items() if cell)
+        trial.draw.values[:] = [*drawn, ("job", cells or "plain")]
         # Every earlier job has ended, so these can strike no other.
         for code in order.failures:
             trial.world.inject("task", code=code, times=1)
         job = submit(order)
         refusal = job.refusal()
         if refusal is None:
+            drawn[:] = trial.draw.values
             job.must_end(*ENDED)
         elif order.is_plain or "INVALID_ARGUMENT" in job.creation_calls:
             raise Nonconformance("the job is sent in a form that the service takes", refusal)

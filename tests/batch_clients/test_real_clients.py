@@ -14,14 +14,18 @@ DEFECTS = {
         "GB-026": "the job succeeded without it",
         "GB-029": "no user project provided",
         "GB-041": "DeadlineExceeded",
+        "GB-060": "without it, with blank",
     },
     "snakemake": {
         "GB-002": "a reason that contains",
         "GB-007": "a reason that contains",
         "GB-014": "CANCELLED",
         "GB-016": "no container is given the VM's bucket",
+        "GB-018": "Bad substitution",
         "GB-041": "exceeded deadline",
         "GB-047": "a reason that names preemption",
+        "GB-050": "a reason that names the cause",
+        "GB-060": "no container is given the VM's bucket",
     },
     "gcloud": {"GB-045": "ALREADY_EXISTS"},
 }
@@ -32,7 +36,7 @@ def certify_client(directory, client):
     assert run.status == 0, run.output
     verdicts = run.certificate()["profiles"]
     claimed = [s for s in run.certificate()["scenarios"] if verdicts[s["profile"]] != "not-claimed"]
-    assert {each["outcome"] for each in claimed} == {"passed", "failed"}
+    assert {each["outcome"] for each in claimed} - {"not-applicable"} == {"passed", "failed"}
     assert run.requirements("failed") == set(DEFECTS[client])
     for requirement, evidence in DEFECTS[client].items():
         assert evidence in results_of(run, requirement)
