@@ -58,6 +58,7 @@ class SandboxWitness:
         ending = [f"exit /b {self._exit_status}", f"echo {OVERRAN} {to_marker}"]
         lines = [
             "@echo off",
+            "",
             f"echo {token} {to_marker}",
             f"if exist {SCRATCH} echo {USED_BEFORE} {to_marker}",
             f"if exist {self._inner.name} echo {IN_EXECUTE} {to_marker}",
