@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from mountproof.errors import HarnessError
+from mountproof.errors import DriverFailed, HarnessError
 from mountproof.limits import MAX_MESSAGE_BYTES, MAX_STDERR_BYTES, MIB
 from mountproof.runtime.program import Running, Streams
 from mountproof.text import BoundedLog, conceal
@@ -53,7 +53,7 @@ class DriverClient:
         self.broken = False
         if (error := reply.get("error")) is not None:
             message = error.get("message", error) if isinstance(error, dict) else error
-            raise HarnessError(f"the driver failed in `{method}`: {message}")
+            raise DriverFailed(f"the driver failed in `{method}`: {message}")
         return reply["result"]
 
     def close(self, seconds: float) -> None:

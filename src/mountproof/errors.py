@@ -31,5 +31,9 @@ class HarnessError(Exception):
     """A fake, driver, tool or engine let us down, so there is no verdict."""
 
 
+class DriverFailed(HarnessError):
+    """The driver answered a call with an error, and can still be asked others."""
+
+
 class UsageError(Exception):
     """The command line or a configuration file is wrong."""

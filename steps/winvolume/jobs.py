@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from mountproof.errors import Nonconformance, NotApplicable, NotYet
+from mountproof.errors import DriverFailed, Nonconformance, NotApplicable, NotYet
 from mountproof.limits import Wait
 from mountproof.protocol import State, Status
 from mountproof.steps.jobs import ENDED, Job
@@ -42,6 +42,14 @@ class SlotJob(Job):
         status = super().status()
         self._succeeded_early |= status.state is State.SUCCEEDED and not self.trace.finished
         return status
+
+    def cancel(self, **request: object) -> None:
+        """No scenario of release 0.1.0 called it, so a finished driver may have left it out."""
+        try:
+            super().cancel(**request)
+        except DriverFailed as failure:
+            self.cancelled_at = None
+            raise NotApplicable(str(failure)) from None
 
     def describe(self) -> str:
         has_exited = self._exit_status and self.trace.finished

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from mountproof.steps.winvolume.node import mentions_code, mentions_path
+from tests.harness.backends import write_backend
 from tests.support import certify
 
 NODES = Path(__file__).with_name("nodes.py")
@@ -100,3 +101,14 @@ def test_a_code_is_not_found_inside_another_number(text):
 )
 def test_a_drive_is_not_found_at_the_end_of_a_word(text, named):
     assert mentions_path(text, "E:") is named
+
+
+def test_a_driver_that_never_filled_in_cancel_is_not_blamed(tmp_path):
+    (tmp_path / "driver.py").write_text(
+        "from mountproof.backends.reference_winvolume.driver import ReferenceDriver, serve\n"
+        "del ReferenceDriver.cancel\nserve(ReferenceDriver())"
+    )
+    backend = write_backend(tmp_path, "acme", driver=["{python}", "driver.py"])
+    run = certify(tmp_path, backend, "--runtime=process", "-k", "cancel")
+    assert run.status == 0, run.output
+    assert "no method cancel" in run.scenarios("not-applicable")[0]["message"]
