@@ -84,4 +84,5 @@ Feature: A stage-out that fails or is given up
       And the job reaches "data_out"
       And the job is cancelled in a hurry
       Then nothing remains allocated
+      And the job's buffer was torn down with --hurry
       And the job's script has run once

@@ -129,6 +129,26 @@ Feature: Staging out
       Then the job runs and succeeds in the end
       And "seen" is a copy of "data"
 
+    @slow
+    Scenario: It waits for the second run of a job that is requeued
+      Given DataWarp holds "teardown" for the next job
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=1GiB access_mode=striped type=scratch
+        pause
+        """
+      And the job's script pauses
+      And the job is requeued
+      And the job reaches "teardown"
+      And a job that is to wait for its stage-out is submitted with:
+        """
+        true
+        """
+      Then the job keeps waiting
+      When the paused script is let go
+      And DataWarp lets "teardown" go on
+      Then the job runs and succeeds in the end
+
   @DW-050 @staging @slow
   Rule: A requeued job waits for its stage-out, and then stages in afresh
     Source: Slurm commit 3bb2e602bf (ticket 2584)

@@ -136,6 +136,12 @@ def keeps_buffer(cluster: Cluster, witness: Scripts, job: Job) -> None:
     watch(cluster.trial, witness, kept)
 
 
+@then("the job's buffer was torn down with --hurry")
+def was_hurried(cluster: Cluster, job: Job) -> None:
+    if not any(call.data["hurry"] for call in cluster.calls_for(job, "teardown", "done")):
+        raise Nonconformance(f"a teardown of {job} with --hurry", "it had no such flag")
+
+
 @then("the job's buffer is no longer mounted")
 def buffer_is_unmounted(cluster: Cluster) -> None:
     for session in cluster.sessions():

@@ -166,3 +166,11 @@ class HurriesAfterScript(Lifecycle):
 
     def obey(self, job: Job, order: str) -> None:
         super().obey(job, "hurry" if job.phase == "stage_out" else order)
+
+
+@mutant("no-hurry-flag", caught_by="DW-053")
+class DropsHurryFlag(Lifecycle):
+    """Does not tell DataWarp to give up a stage-out that is in progress."""
+
+    def call(self, job: Job, function: str, *arguments: object) -> str:
+        return super().call(job, function, *(word for word in arguments if word != "--hurry"))
