@@ -19,13 +19,13 @@ import pytest
 from benchmarks.runs import certify
 from benchmarks.support import Row
 from mountproof import laws
-from mountproof.suite import Law, all_suites
+from mountproof.suite import Law, shipped_suites
 
 TIMES = "MOUNTPROOF_LAW_TIMES"
 
 
 def rows() -> Iterator[Row]:
-    for suite in all_suites():
+    for suite in shipped_suites():
         with tempfile.NamedTemporaryFile("r") as log, patch.dict(os.environ, {TIMES: log.name}):
             os.environ["PYTHONPATH"] = str(Path(__file__).parent.parent)
             arguments = [f"--backend={suite.reference}", "--runtime=process", "-m", "not slow"]

@@ -3,8 +3,8 @@
 import pytest
 from pytest_bdd import step, then, when
 
+from mountproof.jobs import Job, MarkerFiles, Witness
 from mountproof.protocol import State
-from mountproof.steps.jobs import Job, MarkerFiles, Witness
 from mountproof.trial import Trial
 
 

@@ -29,7 +29,8 @@ async def serve(name: str, directory: Path, containerized: bool) -> None:
     site = Site(directory / "private", port, [outside, *inside], containerized)
     site.directory.mkdir(mode=0o711)
 
-    service: Service = importlib.import_module(f"mountproof.fakes.{name}.service").SERVICE(site)
+    module = name if "." in name else f"mountproof.fakes.{name}.service"
+    service: Service = importlib.import_module(module).SERVICE(site)
     await service.start()
     server = ControlServer(service, directory / "w")
     await asyncio.start_unix_server(server.converse, sock=control, limit=MAX_REQUEST_BYTES)

@@ -5,19 +5,19 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from mountproof import catalog
 from mountproof.backend_file import BackendFile
+from mountproof.catalog import Case
 from mountproof.errors import UsageError
+from mountproof.own import own_suite
 from mountproof.package import digest, folder
 from mountproof.runtime.program import PYTHON, Build
-from mountproof.suite import Suite, find_suite
+from mountproof.suite import OWN, Suite, find_suite
 from mountproof.toml_file import read_toml, suggestion, validate
-
-if TYPE_CHECKING:
-    from mountproof.catalog import Case
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,8 @@ class Backend:
     build: Build | None
     options: dict[str, Any]
     digest: str
+    own_features: tuple[Path, ...]
+    own_steps: tuple[Path, ...]
     mutant: str | None = None
 
     @property
@@ -44,13 +46,35 @@ class Backend:
     @property
     def profiles(self) -> list[str]:
         claimed = self.suite.profiles if self.file.profiles is None else self.file.profiles
-        return [name for name in self.suite.profiles if name == "core" or name in claimed]
+        return [name for name in self.all_profiles if name in ("core", OWN, *claimed)]
+
+    @property
+    def all_profiles(self) -> list[str]:
+        return [name for suite in self.suites for name in suite.profiles]
+
+    @cached_property
+    def own(self) -> Suite | None:
+        features, steps = self.own_features, self.own_steps
+        return own_suite(self.suite, features, steps) if features else None
+
+    @property
+    def suites(self) -> list[Suite]:
+        """The standard scenarios, and then any of the vendor's own."""
+        return [self.suite, self.own] if self.own else [self.suite]
+
+    @property
+    def cases(self) -> list[Case]:
+        return [case for suite in self.suites for case in catalog.cases(suite)]
+
+    def with_own(self, features: Sequence[Path], steps: Sequence[Path]) -> "Backend":
+        own_features, own_steps = (*self.own_features, *features), (*self.own_steps, *steps)
+        return replace(self, own_features=own_features, own_steps=own_steps)
 
     @property
     def capabilities(self) -> dict[str, bool]:
         return {it.name: it.default for it in self.suite.capabilities} | self.file.capabilities
 
-    def lacks(self, case: "Case") -> list[str]:
+    def lacks(self, case: Case) -> list[str]:
         return [name for name in case.needs if not self.capabilities[name]]
 
     @property
@@ -60,7 +84,7 @@ class Backend:
             return {}
         return dict(importlib.import_module(self.file.mutants).mutant.caught_by)
 
-    def known_failure(self, case: "Case", broken_laws: Sequence[str] = ()) -> str | None:
+    def known_failure(self, case: Case, broken_laws: Sequence[str] = ()) -> str | None:
         """The reason that an entry gives for the scenario, or entries give for all its breaches."""
         entries = self.file.known_failures
         own = next((entries[entry] for entry in entries if case.answers_to(entry)), None)
@@ -91,14 +115,14 @@ def shipped_backends() -> dict[str, Path]:
 
 
 def all_shipped() -> list[Backend]:
-    return [_load(name, path) for name, path in shipped_backends().items()]
+    return [load_backend(name, path) for name, path in shipped_backends().items()]
 
 
 def find_backend(argument: str, directory: Path) -> Backend:
     """Load a shipped backend by name, or a file relative to `directory`."""
     name, plus, mutant = argument.strip().lower().partition("+")
     if name in shipped_backends():
-        backend = _load(name, shipped_backends()[name])
+        backend = load_backend(name, shipped_backends()[name])
         return backend.mutated(mutant) if plus else backend
     path = Path(argument) if directory == Path.cwd() else directory / argument
     if re.fullmatch(r"[\w+-]+", argument) and not path.exists():
@@ -106,10 +130,10 @@ def find_backend(argument: str, directory: Path) -> Backend:
             f"{argument}: no such file or shipped backend"
             f"{suggestion(name, list(shipped_backends()))}; see `mountproof list backends`"
         )
-    return _load(argument, path / "backend.toml" if path.is_dir() else path)
+    return load_backend(argument, path / "backend.toml" if path.is_dir() else path)
 
 
-def _load(argument: str, path: Path) -> Backend:
+def load_backend(argument: str, path: Path) -> Backend:
     table = read_toml(path)
     file = validate(BackendFile, table, path)
     if file.image and file.build:
@@ -131,6 +155,8 @@ def _load(argument: str, path: Path) -> Backend:
         build=_build_of(file, path),
         options=file.options,
         digest=digest(path.read_bytes()),
+        own_features=tuple(path.parent / name for name in file.features),
+        own_steps=tuple(path.parent / name for name in file.steps),
     )
 
 
@@ -143,7 +169,7 @@ def _inherit(table: dict[str, Any], file: BackendFile, path: Path) -> dict[str, 
             f"{suggestion(name, list(shipped_backends()))}; "
             'a command of your own is a list, such as ["./driver"]'
         )
-    shipped = _load(name, shipped_backends()[name])
+    shipped = load_backend(name, shipped_backends()[name])
     if shipped.suite is not _suite_of(file, path):
         raise UsageError(f"{path}: key `suite`: driver {name} is for {shipped.suite.name}")
     keys = {"process_limit", "pass_env", "timeout_scale", "parallel", "scenarios_per_core"}
@@ -180,7 +206,7 @@ def _suite_of(file: BackendFile, path: Path) -> Suite:
     except UsageError as error:
         raise UsageError(f"{path}: key `suite`: {error}") from None
     for profile in file.profiles or ():
-        if profile not in suite.profiles:
+        if profile not in (*suite.profiles, OWN):
             raise UsageError(
                 f"{path}: key `profiles`: {suite.name} has no profile {profile!r}; "
                 f"it has {', '.join(suite.profiles)}"

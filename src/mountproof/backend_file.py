@@ -40,6 +40,10 @@ class BackendFile(BaseModel):
     pass_env: list[Text] = []
     profiles: list[Word] | None = None
     capabilities: dict[Word, StrictBool] = {}
+    features: list[Text] = []
+    """The vendor's own feature files, or folders of them, relative to backend.toml."""
+    steps: list[Text] = []
+    """Python files with further steps for those."""
     timeout_scale: float = Field(default=1.0, gt=0, le=1000)
     parallel: bool = True
     scenarios_per_core: float = Field(default=2.0, gt=0, le=64)

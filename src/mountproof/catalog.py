@@ -9,14 +9,15 @@ from pathlib import Path
 from pytest_bdd.feature import get_feature
 from pytest_bdd.parser import Rule, ScenarioTemplate, Step, render_string
 
-from mountproof.errors import HarnessError
-from mountproof.package import digest
-from mountproof.suite import Suite
+from mountproof.errors import UsageError
+from mountproof.package import digest, folder
+from mountproof.suite import OWN, Suite
 
 ADVISORY = "advisory"
 SLOW = "slow"
 LAW = "law"
 NEEDS = "needs-"
+OWN_ID = r"[A-Z][A-Z0-9]{0,19}-\d{1,9}"
 ENCODING = "utf-8-sig"
 
 
@@ -78,12 +79,19 @@ def argument_of(step: Step) -> str:
 
 
 def feature_files(suite: Suite) -> list[Path]:
-    return sorted(suite.features.rglob("*.feature"))
+    return list(dict.fromkeys(file for path in suite.features for file in feature_files_in(path)))
 
 
-def file_name(suite: Suite, path: Path) -> str:
-    """How reports name a feature file: from `features/` down."""
-    return path.relative_to(suite.features.parent.parent).as_posix()
+def feature_files_in(path: Path) -> list[Path]:
+    below = (file for file in path.rglob("*") if file.suffix.lower() == ".feature")
+    return sorted(file for file in below if file.is_file()) if path.is_dir() else [path]
+
+
+def file_name(path: Path) -> str:
+    """How reports name a feature file: ours from `features/` down, others from where we run."""
+    ours = folder("features")
+    root = ours.parent if path.is_relative_to(ours) else Path.cwd()
+    return str(path.relative_to(root) if path.is_relative_to(root) else path)
 
 
 def features_digest(suite: Suite) -> str:
@@ -94,14 +102,17 @@ def features_digest(suite: Suite) -> str:
 def requirements(suite: Suite) -> list[Requirement]:
     found: dict[str, Requirement] = {}
     for path in feature_files(suite):
-        file = file_name(suite, path)
+        file = file_name(path)
         for template in get_feature(str(path.parent), path.name, ENCODING).scenarios.values():
             stated = _requirement_of(template, suite)
             requirement = found.setdefault(stated.id, stated)
             if requirement != stated:
-                raise HarnessError(f"{path}: two rules have the id {stated.id}")
+                raise UsageError(
+                    f"{file}:{template.line_number}: two rules have the id {stated.id}"
+                )
             for example, tags in _rows(template):
                 number = len(requirement.cases) + 1
+                tags |= {requirement.profile}
                 requirement.cases.append(Case(requirement, number, template, example, tags, file))
     return sorted(found.values(), key=lambda requirement: requirement.id)
 
@@ -113,13 +124,17 @@ def cases(suite: Suite) -> list[Case]:
 def _requirement_of(template: ScenarioTemplate, suite: Suite) -> Requirement:
     rule = template.rule or Rule("", "", "", set())
     tags = rule.tags | template.feature.tags
-    ids = [tag for tag in tags if re.fullmatch(rf"{suite.prefix}-\d{{3}}", tag)]
-    profiles = [tag for tag in tags if tag in suite.profiles]
+    is_own = suite.profiles == (OWN,)
+    ids = [
+        tag for tag in tags if re.fullmatch(OWN_ID if is_own else rf"{suite.prefix}-\d{{3}}", tag)
+    ]
+    profiles = [OWN] if is_own else [tag for tag in tags if tag in suite.profiles]
     source = re.search(r"^\s*Source: (.+?)(\n\s*\n|\Z)", rule.description, re.M | re.S)
     if len(ids) != 1 or len(profiles) != 1 or source is None:
-        raise HarnessError(
-            f"{template.feature.filename}:{template.line_number}: a scenario needs a Rule with "
-            f"one id (@{suite.prefix}-001), one profile and a line that starts with `Source:`"
+        tagged = "one id (@ACME-001)" if is_own else f"one id (@{suite.prefix}-001), one profile"
+        raise UsageError(
+            f"{file_name(Path(template.feature.filename))}:{template.line_number}: a scenario "
+            f"needs a Rule with {tagged} and a line that starts with `Source:`"
         )
     cited = " ".join(source[1].split())
     return Requirement(ids[0], profiles[0], rule.name, cited, ADVISORY in tags, LAW in tags)

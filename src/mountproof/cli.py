@@ -6,9 +6,10 @@ from pathlib import Path
 
 from mountproof import __version__
 from mountproof.exit_status import attempt
-from mountproof.options import add_options, add_runtime_option
+from mountproof.options import add_options, add_runtime_option, add_steps_option
 
-TOPICS = ("suites", "profiles", "capabilities", "requirements", "backends", "mutants")
+TOPICS = ("suites", "profiles", "capabilities", "requirements", "steps", "backends", "mutants")
+OVERVIEW = tuple(topic for topic in TOPICS if topic != "steps")
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -41,7 +42,11 @@ def _dispatch(arguments: list[str]) -> int:
         case "list":
             from mountproof.commands import listing
 
-            return listing.run([given.topic] if given.topic else TOPICS, given.suite)
+            return listing.run([given.topic] if given.topic else OVERVIEW, given.suite)
+        case "lint":
+            from mountproof.commands import lint
+
+            return lint.run(given.paths, given.suite, given.steps)
         case "show":
             from mountproof.commands import show
 
@@ -107,6 +112,17 @@ def _parser() -> argparse.ArgumentParser:
     listing = add("list", f"list {', '.join(TOPICS)}")
     listing.add_argument("topic", nargs="?", type=str.lower, choices=TOPICS)
     listing.add_argument("--suite", help="only those of one suite")
+
+    lint = add("lint", "check feature files and steps", "Exit status: 0 clean, 2 not.")
+    lint.add_argument(
+        "paths",
+        nargs="*",
+        type=Path,
+        metavar="PATH",
+        help="a feature file, a folder of them or a backend.toml (default: the installed suites)",
+    )
+    lint.add_argument("--suite", help="whose steps they use (default: the nearest backend.toml's)")
+    add_steps_option(lint.add_argument)
 
     show = add("show", "print a requirement with its source and scenarios")
     show.add_argument("requirement", type=str.upper, metavar="ID")

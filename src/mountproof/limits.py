@@ -9,6 +9,7 @@ MAX_TOML_DEPTH = 64
 """Tables and arrays inside each other. Each part of a dotted key is one level."""
 MAX_TOML_DOTS = 250_000
 """Outside strings and comments. The parser takes about a kilobyte for each part of a key."""
+MAX_FEATURE_BYTES = 1 * MIB
 MAX_MESSAGE_BYTES = 4 * MIB
 """One line from a driver."""
 MAX_LOG_BYTES = 1 * MIB

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from pathlib import Path
 
 CERTIFY = "mountproof.commands.certify"
 """Among the plugins when pytest was started by that command, and not by a user."""
@@ -16,6 +17,16 @@ def add_options(add: Callable[..., object]) -> None:
         metavar="NAME|FILE",
         help="a shipped backend or a backend.toml; repeatable (default: our own references)",
     )
+    add(
+        "--features",
+        dest="own_features",  # pytest-bdd has taken `features`
+        action="append",
+        default=[],
+        type=Path,
+        metavar="PATH",
+        help="also run these feature files of your own, as the profile `own`; repeatable",
+    )
+    add_steps_option(add)
     add_runtime_option(add)
     add("--reports", default="reports", metavar="DIR", help="where results go (default: reports)")
     add("--timeout-scale", type=_scale, metavar="X", help="replace each backend's timeout_scale")
@@ -25,6 +36,17 @@ def add_options(add: Callable[..., object]) -> None:
         "--mutants",
         action="store_true",
         help="run each backend's mutants instead, each on the requirement that must catch it",
+    )
+
+
+def add_steps_option(add: Callable[..., object]) -> None:
+    add(
+        "--steps",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="a Python file with steps for your own feature files; repeatable",
     )
 
 

@@ -108,3 +108,4 @@ SUBMIT = Method("submit", Submit, Submitted, "Submit a job, without waiting for 
 STATUS = Method("status", AboutJob, Status, "Report what the backend says about a job now.")
 CANCEL = Method("cancel", AboutJob, Result, "Cancel a job as its user would.")
 STOP = Method("stop", Parameters, Result, "Shut the backend down.")
+JOB_METHODS: tuple[Method[Any], ...] = (START, SUBMIT, STATUS, CANCEL, STOP)

@@ -1,6 +1,5 @@
 """Write the generated pages of the docs: `python -m mountproof.reference docs/reference`."""
 
-import inspect
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,14 +7,14 @@ from pathlib import Path
 from mountproof import catalog, templates
 from mountproof.backend import find_backend
 from mountproof.commands.schema import schema_text
-from mountproof.suite import Suite, all_suites
-from mountproof.vocabulary import definitions_of
+from mountproof.suite import Suite, shipped_suites
+from mountproof.vocabulary import vocabulary_of
 
 
 def pages() -> dict[str, str]:
-    suites = all_suites()
+    suites = shipped_suites()
     requirements = {suite.name: list(_requirements(suite)) for suite in suites}
-    steps = {suite.name: list(_steps(suite)) for suite in suites}
+    steps = {suite.name: vocabulary_of(suite) for suite in suites}
     return {
         "requirements.md": templates.render("requirements.md", suites=requirements),
         "steps.md": templates.render("steps.md", suites=steps),
@@ -28,12 +27,6 @@ def _requirements(suite: Suite) -> Iterator[tuple[catalog.Requirement, list[str]
     mutants = find_backend(suite.reference, Path.cwd()).mutants
     for requirement in catalog.requirements(suite):
         yield requirement, [name for name in mutants if mutants[name] == requirement.id]
-
-
-def _steps(suite: Suite) -> Iterator[tuple[str, str, str]]:
-    for definition in definitions_of(suite):
-        meaning = (inspect.getdoc(definition.step_func) or "").partition("\n\n")[0]
-        yield (definition.type or "any").capitalize(), definition.parser.name, meaning
 
 
 if __name__ == "__main__":

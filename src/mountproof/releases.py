@@ -9,7 +9,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from mountproof import __version__, catalog
 from mountproof.package import folder
-from mountproof.suite import all_suites
+from mountproof.suite import shipped_suites
 
 PATH = folder("features") / "releases.json"
 
@@ -41,5 +41,5 @@ def relaxed_in(requirement: str) -> str | None:
 
 if __name__ == "__main__":
     present = releases().setdefault(__version__, Release())
-    present.digests = {suite.name: [catalog.features_digest(suite)] for suite in all_suites()}
+    present.digests = {suite.name: [catalog.features_digest(suite)] for suite in shipped_suites()}
     PATH.write_bytes(RELEASES.dump_json(releases(), indent=1) + b"\n")

@@ -1,19 +1,22 @@
 """The descriptor through which the harness learns of a suite."""
 
-import importlib
-import pkgutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from mountproof.errors import UsageError
-from mountproof.package import folder
-from mountproof.protocol import Method
+from mountproof.errors import HarnessError, UsageError
+from mountproof.fakes.core.world import WorldConfig
+from mountproof.protocol import JOB_METHODS, Method
 from mountproof.runtime.program import Program, Runtime
+
+GROUP = "mountproof.suites"
+OWN = "own"
+"""The profile of a vendor's own scenarios."""
 
 Law = Callable[[Any], None]
 """A pure function of a scenario's history. It raises `NotYet` while clean-up may still mend it."""
@@ -48,24 +51,27 @@ class Launch:
     environment: dict[str, str]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Suite:
-    """`steps/NAME/suite.py` holds one, called `SUITE`. Its features are in `features/NAME/`."""
+    """An entry point of the group `mountproof.suites`, of the same name, leads to one."""
 
     name: str
     summary: str
     """What a backend of this suite is: "a workload manager"."""
     prefix: str
     """Of its requirement ids."""
-    profiles: tuple[str, ...]
-    reference: str
-    fake: str
-    """The package under `fakes/`."""
-    world_file: type[BaseModel]
-    methods: tuple[Method[Any], ...]
-    """Every method of its drivers, the shared ones too. It may extend their messages."""
+    profiles: tuple[str, ...] = ("core",)
+    features: tuple[Path, ...]
+    """Feature files, or folders of them."""
     steps: tuple[str, ...]
     """Modules of steps and fixtures. A later module's fixture replaces an earlier one's."""
+    methods: tuple[Method[Any], ...] = JOB_METHODS
+    """Every method of its drivers, the shared ones too. It may extend their messages."""
+    fake: str = "bare"
+    """A package under `fakes/`, or the dotted name of a module that holds a `SERVICE`."""
+    world_file: type[BaseModel] = WorldConfig
+    reference: str = ""
+    """The shipped backend that passes it. Only our own suites have one."""
     laws: Mapping[str, Law] = field(default_factory=dict)
     """By the id of each `@law` rule. They judge the snapshots that the fixture `history` takes."""
     capabilities: tuple[Capability, ...] = ()
@@ -76,31 +82,45 @@ class Suite:
     local_checks: Callable[[], Iterable[Check]] = tuple
     """What the suite needs of a machine under the process runtime."""
 
-    @property
-    def features(self) -> Path:
-        return folder("features") / self.name.replace("-", "_")
-
     def method(self, name: str) -> Method[Any]:
         return next(method for method in self.methods if method.name == name)
 
 
 @cache
+def _entry_points() -> dict[str, EntryPoint]:
+    found: dict[str, EntryPoint] = {}
+    for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.name):
+        if found.setdefault(entry.name, entry).value != entry.value:
+            both = f"{found[entry.name].value} and {entry.value}"
+            raise UsageError(f"two installed suites are called {entry.name}: {both}")
+    if not found:
+        raise HarnessError("no suite is registered; install mountproof again with pip")
+    return found
+
+
 def suite_names() -> list[str]:
-    packages = pkgutil.iter_modules([str(folder("steps"))])
-    return sorted(
-        package.name.replace("_", "-")
-        for package in packages
-        if (folder("steps") / package.name / "suite.py").exists()
-    )
+    return list(_entry_points())
 
 
 def find_suite(name: str) -> Suite:
-    package = name.strip().lower().replace("-", "_")
-    if package.replace("_", "-") not in suite_names():
+    wanted = name.strip().lower()
+    entry = _entry_points().get(wanted) or _entry_points().get(wanted.replace("_", "-"))
+    if entry is None:
         raise UsageError(f"no suite is called {name!r}; there are {', '.join(suite_names())}")
-    suite: Suite = importlib.import_module(f"mountproof.steps.{package}.suite").SUITE
+    try:
+        suite = entry.load()
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise UsageError(f"cannot load the suite {entry.name} ({entry.value}): {cause}") from error
+    if not isinstance(suite, Suite) or suite.name != entry.name or "core" not in suite.profiles:
+        raise UsageError(f"{entry.value} must be a Suite called {entry.name}, with a profile core")
     return suite
 
 
 def all_suites() -> list[Suite]:
     return [find_suite(name) for name in suite_names()]
+
+
+def shipped_suites() -> list[Suite]:
+    ours = (it.name for it in _entry_points().values() if it.module.startswith("mountproof."))
+    return [find_suite(name) for name in ours]

@@ -3,12 +3,23 @@
 import importlib
 import inspect
 from collections.abc import Iterable
+from textwrap import indent
 from types import ModuleType
+from typing import NamedTuple
 
 from pytest_bdd.parser import Step
 from pytest_bdd.steps import StepFunctionContext, StepNamePrefix, step_function_context_registry
 
+from mountproof import catalog
 from mountproof.suite import Suite
+
+
+class Entry(NamedTuple):
+    keyword: str
+    pattern: str
+    meaning: str
+    example: str
+    """Its shortest use in the suite, as Gherkin."""
 
 
 def definitions_in(module: ModuleType) -> list[StepFunctionContext]:
@@ -26,3 +37,24 @@ def matching(definitions: Iterable[StepFunctionContext], step: Step) -> list[Ste
         for definition in definitions
         if definition.type in (None, step.type) and definition.parser.is_matching(step.name)
     ]
+
+
+def vocabulary_of(suite: Suite) -> list[Entry]:
+    steps = {step.name: step for case in catalog.cases(suite) for step in case.steps}.values()
+    entries = []
+    for definition in definitions_of(suite):
+        keyword, pattern = (definition.type or "any").capitalize(), definition.parser.name
+        meaning = " ".join((inspect.getdoc(definition.step_func) or "").split())
+        uses = [_as_gherkin(step) for step in steps if matching([definition], step)]
+        unused = f"{keyword.replace('Any', 'When')} {pattern}"
+        entries.append(Entry(keyword, pattern, meaning, min(uses, key=len, default=unused)))
+    return entries
+
+
+def _as_gherkin(step: Step) -> str:
+    lines = [f"{step.type.capitalize()} {step.name}"]
+    if step.docstring is not None:
+        lines.append(indent(f'"""\n{step.docstring}\n"""', "  "))
+    for row in step.datatable.raw() if step.datatable else ():
+        lines.append("  | " + " | ".join(str(cell).replace("\\", "\\\\") for cell in row) + " |")
+    return "\n".join(lines)

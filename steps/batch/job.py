@@ -5,13 +5,13 @@ import time
 from collections.abc import Callable
 
 from mountproof.errors import Nonconformance, NotApplicable, NotYet, Overdue
+from mountproof.jobs import ENDED, Job
 from mountproof.limits import Wait
 from mountproof.protocol import State, Status
 from mountproof.steps.batch.history import WITHDRAWN, Run, ServiceJob, at_the_service
 from mountproof.steps.batch.order import Order
 from mountproof.steps.batch.service import Service
 from mountproof.steps.batch.witness import ServiceWitness
-from mountproof.steps.jobs import ENDED, Job
 from mountproof.trial import Trial
 
 

@@ -7,6 +7,7 @@ import pytest
 from pytest_bdd import given, parsers, when
 
 from mountproof.errors import HarnessError
+from mountproof.jobs import Job
 from mountproof.protocol import State
 from mountproof.steps.batch.history import History, Submission
 from mountproof.steps.batch.job import BatchJob
@@ -14,7 +15,6 @@ from mountproof.steps.batch.order import Order
 from mountproof.steps.batch.protocol import Kind
 from mountproof.steps.batch.service import Service
 from mountproof.steps.batch.witness import ServiceWitness
-from mountproof.steps.jobs import Job
 from mountproof.trial import Trial
 
 Submitter = Callable[[Order], BatchJob]

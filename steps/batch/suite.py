@@ -1,6 +1,7 @@
 """The `batch` suite, as the harness sees it."""
 
 from mountproof.fakes.batch.config import BatchConfig
+from mountproof.package import folder
 from mountproof.steps.batch.laws import LAWS
 from mountproof.steps.batch.protocol import METHODS
 from mountproof.suite import Check, Suite
@@ -18,6 +19,7 @@ SUITE = Suite(
     summary="a client of Google Cloud Batch",
     prefix="GB",
     profiles=("core", "disks", "snapshots", "resilience"),
+    features=(folder("features") / "batch",),
     reference="reference-batch",
     fake="batch",
     world_file=BatchConfig,

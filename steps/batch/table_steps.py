@@ -6,13 +6,13 @@ import pytest
 from pytest_bdd import given, parsers, then, when
 
 from mountproof.errors import Nonconformance, NotApplicable
+from mountproof.jobs import ENDED
 from mountproof.protocol import State
 from mountproof.steps.batch import tables
 from mountproof.steps.batch.history import TIMED_OUT
 from mountproof.steps.batch.job import BatchJob
 from mountproof.steps.batch.request_steps import Submitter
 from mountproof.steps.batch.service import Service
-from mountproof.steps.jobs import ENDED
 from mountproof.trial import Trial
 
 Runner = Callable[[tables.Row], BatchJob | None]

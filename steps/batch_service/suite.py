@@ -1,6 +1,6 @@
 """The `batch-service` suite, as the harness sees it."""
 
-from mountproof.fakes.core.world import WorldConfig
+from mountproof.package import folder
 from mountproof.steps.batch_service.laws import LAWS
 from mountproof.steps.batch_service.protocol import METHODS
 from mountproof.suite import Suite
@@ -10,9 +10,8 @@ SUITE = Suite(
     summary="an implementation of the Google Cloud Batch API",
     prefix="GS",
     profiles=("core", "disks", "snapshots"),
+    features=(folder("features") / "batch_service",),
     reference="reference-batch-service",
-    fake="bare",
-    world_file=WorldConfig,
     methods=METHODS,
     steps=(
         "mountproof.steps.batch_service.service_steps",

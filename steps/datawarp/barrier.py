@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from mountproof.errors import NotYet, Overdue
-from mountproof.steps.jobs import Job, Witness
+from mountproof.jobs import Job, Witness
 from mountproof.trial import Trial
 
 BARRIER_JOBS = 2

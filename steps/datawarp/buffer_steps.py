@@ -6,13 +6,13 @@ from pytest_bdd import parsers, step, then
 
 from mountproof.errors import Nonconformance, NotYet
 from mountproof.fakes.datawarp.sizes import format_size, parse_size
+from mountproof.jobs import Job
 from mountproof.steps.datawarp.barrier import watch
 from mountproof.steps.datawarp.cluster import Cluster, describe
 from mountproof.steps.datawarp.history import Session
 from mountproof.steps.datawarp.home import Home, read_start
 from mountproof.steps.datawarp.protocol import BUFFERS
 from mountproof.steps.datawarp.scripts import Scripts
-from mountproof.steps.jobs import Job
 
 
 def _must_remain(cluster: Cluster, tokens: set[str], expected: str) -> None:

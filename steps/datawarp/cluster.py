@@ -8,10 +8,10 @@ from typing import Any
 from mountproof.errors import HarnessError
 from mountproof.fakes.core.journal import Entry
 from mountproof.fakes.datawarp.sizes import format_size
+from mountproof.jobs import Job
 from mountproof.limits import Wait
 from mountproof.steps.datawarp.history import Session
 from mountproof.steps.datawarp.protocol import HURRY, RELEASE, REQUEUE, SITE, Site
-from mountproof.steps.jobs import Job
 from mountproof.trial import Trial
 
 ORDERS = {method.name: method for method in (HURRY, RELEASE, REQUEUE)}

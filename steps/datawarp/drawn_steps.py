@@ -5,6 +5,7 @@ from typing import Any
 from pytest_bdd import given, parsers, then
 
 from mountproof.errors import Nonconformance
+from mountproof.jobs import Job
 from mountproof.steps.datawarp.buffer_steps import is_copy
 from mountproof.steps.datawarp.cluster import Cluster
 from mountproof.steps.datawarp.drawn_jobs import (
@@ -18,7 +19,6 @@ from mountproof.steps.datawarp.drawn_jobs import (
 from mountproof.steps.datawarp.home import Home
 from mountproof.steps.datawarp.job_steps import script_pauses
 from mountproof.steps.datawarp.scripts import Scripts
-from mountproof.steps.jobs import Job
 
 LAYOUTS = ("plain", "continued", "spaced", "commented")
 POOLS = (None, "first", "default", "last")

@@ -7,10 +7,10 @@ import time
 from pytest_bdd import parsers, step, then, when
 
 from mountproof.errors import Nonconformance, NotYet, Overdue
+from mountproof.jobs import Job
 from mountproof.limits import Wait
 from mountproof.protocol import State
 from mountproof.steps.datawarp.cluster import Cluster
-from mountproof.steps.jobs import Job
 
 TIMES = {"always": None, "once": 1, "twice": 2}
 NO_SESSION = "No matching session"

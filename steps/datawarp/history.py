@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
+from mountproof.jobs import ENDED
 from mountproof.protocol import State
 from mountproof.steps.datawarp.request import Request
-from mountproof.steps.jobs import ENDED
 
 Session = dict[str, Any]
 """As the fake describes one."""

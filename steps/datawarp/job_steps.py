@@ -3,13 +3,13 @@
 from pytest_bdd import parsers, step, then, when
 
 from mountproof.errors import Nonconformance, NotApplicable, NotYet, Overdue
+from mountproof.jobs import ENDED, Job
 from mountproof.limits import Wait
 from mountproof.protocol import State
 from mountproof.steps.datawarp.barrier import watch
 from mountproof.steps.datawarp.cluster import Cluster
 from mountproof.steps.datawarp.home import Home
 from mountproof.steps.datawarp.scripts import Scripts
-from mountproof.steps.jobs import ENDED, Job
 from mountproof.trial import Trial
 
 ACTIONS = {"cancelled in a hurry": "hurry", "released": "release", "requeued": "requeue"}

@@ -5,10 +5,10 @@ import os
 import shlex
 from pathlib import Path
 
+from mountproof.jobs import MarkerFiles, with_first_command
 from mountproof.steps.datawarp.cluster import Cluster
 from mountproof.steps.datawarp.history import Run
 from mountproof.steps.datawarp.home import Home, read_start
-from mountproof.steps.jobs import MarkerFiles, with_first_command
 
 # Every process of the script inherits the FIFO on descriptor 9, which shows whether one is left.
 PRELUDE = """\

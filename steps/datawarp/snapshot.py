@@ -1,12 +1,12 @@
 """Gathers a scenario's history from the driver, the fake and the scripts' records."""
 
 from mountproof.fakes.core.journal import Entry
+from mountproof.jobs import ENDED, Job
 from mountproof.protocol import State
 from mountproof.steps.datawarp.cluster import Cluster
 from mountproof.steps.datawarp.history import Call, History, JobHistory
 from mountproof.steps.datawarp.request import read_request
 from mountproof.steps.datawarp.scripts import Scripts
-from mountproof.steps.jobs import ENDED, Job
 
 
 def take_snapshot(cluster: Cluster, scripts: Scripts) -> History:

@@ -1,6 +1,7 @@
 """The datawarp suite: a workload manager's burst buffers."""
 
 from mountproof.fakes.datawarp.config import DataWarpConfig
+from mountproof.package import folder
 from mountproof.steps.datawarp.laws import LAWS
 from mountproof.steps.datawarp.protocol import METHODS
 from mountproof.suite import Capability, Suite
@@ -10,6 +11,7 @@ SUITE = Suite(
     summary="a workload manager",
     prefix="DW",
     profiles=("core", "staging", "access", "resilience"),
+    features=(folder("features") / "datawarp",),
     reference="reference-datawarp",
     fake="datawarp",
     world_file=DataWarpConfig,

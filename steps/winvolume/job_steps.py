@@ -6,9 +6,9 @@ import pytest
 from pytest_bdd import parsers, then, when
 
 from mountproof.errors import HarnessError, NotApplicable, NotYet
+from mountproof.jobs import ENDED
 from mountproof.limits import Wait
 from mountproof.protocol import State
-from mountproof.steps.jobs import ENDED
 from mountproof.steps.winvolume.jobs import LongJob, SlotJob
 from mountproof.steps.winvolume.node import Node
 from mountproof.trial import Trial

@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from mountproof.errors import DriverFailed, Nonconformance, NotApplicable, NotYet
+from mountproof.jobs import ENDED, Job
 from mountproof.limits import Wait
 from mountproof.protocol import State, Status
-from mountproof.steps.jobs import ENDED, Job
 from mountproof.steps.winvolume.history import JobRecord, Trace
 from mountproof.steps.winvolume.laws import must_have_run_in_its_slot
 from mountproof.steps.winvolume.pipe import Pipe

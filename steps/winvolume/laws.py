@@ -3,8 +3,8 @@
 from itertools import pairwise
 
 from mountproof.errors import Nonconformance, NotYet
+from mountproof.jobs import ENDED
 from mountproof.protocol import State
-from mountproof.steps.jobs import ENDED
 from mountproof.steps.winvolume.history import History, JobRecord
 from mountproof.steps.winvolume.offers import must_not_exceed
 

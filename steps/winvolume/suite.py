@@ -1,6 +1,7 @@
 """What the harness needs to know of this suite."""
 
 from mountproof.fakes.winvolume.config import WinVolumeConfig
+from mountproof.package import folder
 from mountproof.steps.winvolume.launch import launch, local_checks
 from mountproof.steps.winvolume.laws import LAWS
 from mountproof.steps.winvolume.protocol import METHODS
@@ -11,6 +12,7 @@ SUITE = Suite(
     summary="a Windows execute node",
     prefix="WV",
     profiles=("core", "volumes", "diagnostics"),
+    features=(folder("features") / "winvolume",),
     reference="reference-winvolume",
     fake="winvolume",
     world_file=WinVolumeConfig,

@@ -9,12 +9,12 @@ import subprocess
 import jsonschema
 import pytest
 
-from mountproof.suite import all_suites
+from mountproof.suite import shipped_suites
 from tests.harness.backends import LOCALLY, TWO_SCENARIOS
 from tests.support import MOUNTPROOF, certify, mountproof
 
 
-@pytest.mark.parametrize("suite", all_suites(), ids=lambda suite: suite.name)
+@pytest.mark.parametrize("suite", shipped_suites(), ids=lambda suite: suite.name)
 def test_the_skeleton_runs_at_once_and_says_what_to_fill_in(tmp_path, suite):
     assert mountproof("init", suite.name, tmp_path / "my café").returncode == 0
     run = certify(tmp_path, "--backend", tmp_path / "my café", "-m", "core", "-x", "-n0", *LOCALLY)

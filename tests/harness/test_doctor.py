@@ -22,7 +22,7 @@ def test_a_python_that_cannot_start_programs_is_found_out(monkeypatch, capsys, t
     python.write_text("#!/bin/sh\necho NotImplementedError: setsid >&2\n")
     python.chmod(0o755)
     monkeypatch.setattr(sys, "executable", str(python))
-    monkeypatch.setattr(doctor, "all_suites", list)
+    monkeypatch.setattr(doctor, "shipped_suites", list)
     monkeypatch.setattr(doctor, "all_shipped", list)
     assert doctor.run() == 3
     assert "has died: NotImplementedError: setsid" in capsys.readouterr().out

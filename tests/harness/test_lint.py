@@ -4,7 +4,7 @@ from types import ModuleType
 
 import pytest
 
-from mountproof.lint import lint_definitions, lint_feature
+from mountproof.linting import lint_definitions, lint_feature
 from mountproof.vocabulary import definitions_in
 
 GOOD = "Scenario: One\n Given a\n Then b\n"

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from mountproof.suite import all_suites
+from mountproof.suite import shipped_suites
 from tests.ordinary_user import certify_as_ordinary_user, copy_checkout, install, open_directory
 from tests.support import output_of, whole_machine
 
@@ -62,7 +62,7 @@ def test_from_a_wheel_the_default_run_passes_without_docker_or_root(site, venv):
         run = certify_as_ordinary_user(venv, site / "from wheel")
     assert run.status == 0, run.output
     assert "runtime: process (no Docker engine answers)" in run.output
-    for suite in all_suites():
+    for suite in shipped_suites():
         assert set(run.certificate(suite.reference)["profiles"].values()) == {"certified"}
 
 
@@ -73,5 +73,5 @@ def test_from_a_git_url_the_tickets_pass(site, venv, repository):
     must_hold_one_package(venv)
     run = certify_as_ordinary_user(venv, site / "from git", "-m", TICKETS)
     assert run.status == 0, run.output
-    passed = [run.requirements("passed", suite.reference) for suite in all_suites()]
+    passed = [run.requirements("passed", suite.reference) for suite in shipped_suites()]
     assert set().union(*passed) == set(TICKETS.split(" or "))

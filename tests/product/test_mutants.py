@@ -4,14 +4,14 @@ import pytest
 
 from mountproof import catalog
 from mountproof.backend import find_backend
-from mountproof.suite import all_suites
+from mountproof.suite import shipped_suites
 from tests.support import ROOT, certify_whole
 
 # Many mutants are caught by a wait that runs out. This shortens those, and keeps the others safe.
 SCALE = "0.25"
 
 
-@pytest.mark.parametrize("suite", all_suites(), ids=lambda suite: suite.name)
+@pytest.mark.parametrize("suite", shipped_suites(), ids=lambda suite: suite.name)
 def test_each_requirement_catches_its_mutant(tmp_path, suite):
     mutants = find_backend(suite.reference, ROOT).mutants
     binding = {each.id for each in catalog.requirements(suite) if not each.advisory}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mountproof.suite import all_suites
+from mountproof.suite import shipped_suites
 from tests.support import certify_whole, mountproof
 
 
@@ -17,7 +17,7 @@ def test_it_passes_and_says_what_it_is(run):
     assert "SELF-TEST" in run.output
 
 
-@pytest.mark.parametrize("suite", all_suites(), ids=lambda suite: suite.name)
+@pytest.mark.parametrize("suite", shipped_suites(), ids=lambda suite: suite.name)
 def test_every_profile_is_certified(run, suite):
     scenarios = run.certificate(suite.reference)["scenarios"]
     assert [each for each in scenarios if each["outcome"] != "passed"] == []

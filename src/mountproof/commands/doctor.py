@@ -18,7 +18,7 @@ from mountproof.runtime.engine import why_no_containers
 from mountproof.runtime.keeper import Keeper
 from mountproof.runtime.program import PYTHON, Program, Streams
 from mountproof.runtime.stage import Stage
-from mountproof.suite import Check, all_suites
+from mountproof.suite import Check, shipped_suites
 
 
 def run() -> int:
@@ -29,11 +29,13 @@ def run() -> int:
     _show("The container runtime", [Check("a local Docker engine", not obstacle, remedy)])
     if obstacle is None:
         _show("Without an image registry", [_bootstrap()])
-    for suite in all_suites():
+    for suite in shipped_suites():
         _show(f"The process runtime: {suite.name}", suite.local_checks())
     local = {backend.name: _show_backend(backend) for backend in all_shipped()}
     # Only the references count: a suite's checks include tools that they do not use, such as Wine.
-    ready = basics and (obstacle is None or all(local[suite.reference] for suite in all_suites()))
+    ready = basics and (
+        obstacle is None or all(local[suite.reference] for suite in shipped_suites())
+    )
     runtime = "process" if obstacle else "container"
     say(f"`mountproof certify` {'can' if ready else 'cannot'} run here, in the {runtime} runtime.")
     return ExitStatus.PASSED if ready else ExitStatus.HARNESS

@@ -7,6 +7,7 @@ from mountproof import catalog
 from mountproof.backend import Backend, all_shipped
 from mountproof.console import say
 from mountproof.suite import Suite, all_suites, find_suite
+from mountproof.vocabulary import vocabulary_of
 
 Table = Iterator[tuple[str, ...]]
 
@@ -47,6 +48,14 @@ def _requirements(suite: Suite) -> Table:
         yield requirement.id, requirement.profile, requirement.title + advisory + law
 
 
+def _steps(suite: Suite) -> Table:
+    for entry in vocabulary_of(suite):
+        yield suite.name, f"{entry.keyword} {entry.pattern}"
+        notes = [entry.meaning] * bool(entry.meaning) + ["For example:"]
+        yield from (("", f"    {line}") for line in notes)
+        yield from (("", f"      {line}") for line in entry.example.splitlines())
+
+
 def _backends(suite: Suite) -> Table:
     for backend in _shipped_for(suite):
         kind = "self-test" if backend.file.self_test else "real"
@@ -69,6 +78,7 @@ TABLES = {
     "profiles": _profiles,
     "capabilities": _capabilities,
     "requirements": _requirements,
+    "steps": _steps,
     "backends": _backends,
     "mutants": _mutants,
 }

@@ -23,7 +23,7 @@ from mountproof.report.certificate import (
     verdict_of,
 )
 from mountproof.report.result import Outcome
-from mountproof.suite import find_suite, suite_names
+from mountproof.suite import OWN, find_suite, suite_names
 from mountproof.text import one_line
 
 
@@ -141,7 +141,11 @@ def _unlisted_scenarios(certificate: Certificate) -> Iterator[str]:
         (case.requirement.id, case.name, case.requirement.profile, case.advisory)
         for case in catalog.cases(find_suite(certificate.suite))
     )
-    listed = Counter((s.requirement, s.name, s.profile, s.advisory) for s in certificate.scenarios)
+    listed = Counter(
+        (each.requirement, each.name, each.profile, each.advisory)
+        for each in certificate.scenarios
+        if each.profile != OWN
+    )
     for requirement, name, *_ in expected - listed:
         yield f'a scenario is missing, or was altered: {requirement} "{name}"'
     for requirement, name, *_ in listed - expected:
@@ -181,9 +185,9 @@ def _summary(certificate: Certificate) -> Iterator[str]:
     if backend.self_test:
         yield "A self-test: the backend is mountproof's own."
     if releases.scenario_digests(certificate.mountproof, certificate.suite) is None:
-        yield "Made by a release that this one does not know, so checked against itself alone."
-    elif not _is_current(certificate):
-        yield "Made from the scenarios of an earlier release."
+        yield "Made by a release that this one does not know, or with an outside suite."
+    if not _is_current(certificate):
+        yield "Made from other scenarios than are installed, so their list was not checked."
     yield certificate.statement
 
 

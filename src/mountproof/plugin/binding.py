@@ -17,7 +17,7 @@ from pytest_bdd.scenario import make_python_name
 from mountproof import catalog
 from mountproof.catalog import Case
 from mountproof.plugin.plan import Plan
-from mountproof.suite import Suite, all_suites
+from mountproof.suite import OWN, Suite, all_suites
 
 BOUND = pytest.StashKey[tuple[str, Case]]()
 """An item's backend, by name, and its case."""
@@ -35,6 +35,7 @@ class SuiteModule(pytest.Module):
         self._contents = contents
 
     def _getobj(self) -> ModuleType:
+        # pytest has no public way to collect a module that is not a file.
         return self._contents
 
 
@@ -42,7 +43,9 @@ class Binder:
     def __init__(self, plan: Plan, seed: int) -> None:
         self._plan = plan
         self._seed = seed
-        self._suites = list(dict.fromkeys(backend.suite for backend in plan.backends.values()))
+        self._suites = list(
+            dict.fromkeys(suite for it in plan.backends.values() for suite in it.suites)
+        )
         self._cases: dict[str, list[Case]] = {}
 
     def pytest_configure(self, config: pytest.Config) -> None:
@@ -50,7 +53,7 @@ class Binder:
         # `-m` may also name what belongs to a suite that does not run.
         for suite in set(all_suites() if config.option.markexpr else ()) - set(self._suites):
             tags.update(suite.profiles, re.findall(rf"{suite.prefix}-\d+", config.option.markexpr))
-        for tag in sorted(tags | {catalog.ADVISORY, catalog.SLOW, catalog.LAW}):
+        for tag in sorted(tags | {catalog.ADVISORY, catalog.SLOW, catalog.LAW, OWN}):
             config.addinivalue_line("markers", tag)
 
     def pytest_pycollect_makeitem(self, collector: pytest.Collector, obj: object) -> Any:
@@ -60,11 +63,12 @@ class Binder:
             SuiteModule.from_parent(
                 collector,
                 path=collector.path,
-                name=suite.name,
-                nodeid=f"{collector.nodeid}::{suite.name}",
+                name=name,
+                nodeid=f"{collector.nodeid}::{name}",
                 contents=self._module_of(suite),
             )
-            for suite in self._suites
+            for at, suite in enumerate(self._suites)
+            for name in [f"{OWN}-{at}" if OWN in suite.profiles else suite.name]
         ]
 
     @pytest.hookimpl(tryfirst=True)
@@ -83,8 +87,10 @@ class Binder:
 
     def _identify(self, item: pytest.Function) -> None:
         parameters = item.callspec.params
+        # pytest-bdd tells which row of an outline an item is in no other way.
         example = parameters.get("_pytest_bdd_example", {})
         case = next(case for case in self._cases[item.originalname] if case.example == example)
+        item.add_marker(case.requirement.profile)
         item.stash[BOUND] = (str(parameters["backend_name"]), case)
 
     def _module_of(self, suite: Suite) -> ModuleType:

@@ -10,7 +10,6 @@ from typing import Any
 import psutil
 import pytest
 
-from mountproof import catalog
 from mountproof.backend import Backend
 from mountproof.console import complain
 from mountproof.errors import HarnessError, UsageError
@@ -165,12 +164,13 @@ class Conductor:
         for backend in self._plan.backends.values():
             self._records[backend.name] = Record(
                 backend=backend,
-                cases={case.id: case for case in catalog.cases(backend.suite)},
+                cases={case.id: case for case in backend.cases},
                 directory=self._reports / backend.name,
                 runtime=runtime,
                 date=datetime.now(UTC).replace(microsecond=0),
                 seed=self._plan.seed,
                 timeout_scale=self._plan.timeout_scale(backend),
+                naming=self._naming(backend),
                 command=self._command(backend, runtime),
                 problems=["the run has not finished"],
             )
@@ -178,9 +178,15 @@ class Conductor:
         for record in self._records.values():
             ReportFolder(record.directory).publish(record)
 
+    def _naming(self, backend: Backend) -> list[str]:
+        """The options that name it, with the scenarios that the command line adds."""
+        option = self._config.option
+        own = [f"--features={path}" for path in option.own_features]
+        return ["--backend", backend.argument, *own, *(f"--steps={it}" for it in option.steps)]
+
     def _command(self, backend: Backend, runtime: Runtime) -> str:
         option = self._config.option
-        words = ["mountproof", "certify", "--backend", backend.argument, "--runtime", runtime]
+        words = ["mountproof", "certify", *self._naming(backend), "--runtime", runtime]
         words += ["--seed", str(self._plan.seed)]
         words += [flag for flag in ("--shuffle", "--mutants") if vars(option)[flag[2:]]]
         values = {

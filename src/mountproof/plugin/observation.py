@@ -14,6 +14,7 @@ from mountproof.catalog import Case
 from mountproof.errors import HarnessError, Nonconformance, NotApplicable, Overdue
 from mountproof.report.result import Moment, Outcome, Result
 from mountproof.starvation import is_starved
+from mountproof.suite import OWN
 from mountproof.text import BoundedLog, conceal, one_line, printable, shorten
 from mountproof.trial import Trial
 
@@ -105,7 +106,8 @@ class Observation:
             result.outcome = Outcome.ERROR
             cause = str(problem)
             if not isinstance(problem, HarnessError | StepDefinitionNotFoundError):
-                cause = f"a bug in mountproof: {type(problem).__name__}: {problem}"
+                culprit = "a step" if self.case.requirement.profile == OWN else "mountproof"
+                cause = f"a bug in {culprit}: {type(problem).__name__}: {problem}"
                 stack = "".join(traceback.format_exception(problem))
                 result.files["traceback.txt"] = self._clean(stack)
             result.cause = shorten(self._clean(cause))

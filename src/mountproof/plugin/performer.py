@@ -96,19 +96,28 @@ class Performer:
         if OBSERVATION in request.node.stash:
             request.node.stash[OBSERVATION].step_passed()
 
-    @pytest.hookimpl(wrapper=True)
+    @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
-    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    ) -> pytest.TestReport | None:
         if OBSERVATION not in item.stash:
-            return (yield)
+            return None
         observation = item.stash[OBSERVATION]
         observation.steps_are_over |= call.when == "call"
         if call.excinfo is not None:
             observation.problems.append(call.excinfo.value)
         # pytest's rendering of a traceback is slow, and would show a backend's text unescaped.
-        vars(item)["_repr_failure_py"] = vars(item)["repr_failure"] = lambda *_, **__: SEE_BELOW
-        report = yield
+        report = pytest.TestReport(
+            item.nodeid,
+            item.location,
+            dict.fromkeys(item.keywords, 1),
+            "failed" if call.excinfo else "passed",
+            SEE_BELOW if call.excinfo else None,
+            call.when,
+            duration=call.duration,
+            start=call.start,
+            stop=call.stop,
+        )
         backend, case = item.stash[BOUND]
         vars(report)["mountproof_case"] = [backend, case.id]
         problem = call.excinfo and call.excinfo.value

@@ -12,15 +12,15 @@ from pathlib import Path
 from typing import Self
 
 import pytest
-from _pytest.mark.expression import Expression
+from _pytest.mark.expression import Expression  # pytest has no public parser for `-m`.
 from pydantic import BaseModel
 
-from mountproof import catalog
 from mountproof.backend import Backend, find_backend
 from mountproof.catalog import Case
 from mountproof.errors import UsageError
+from mountproof.linting import lint_suite
 from mountproof.runtime.stage import Stage
-from mountproof.suite import all_suites
+from mountproof.suite import shipped_suites
 
 MAX_WORKERS = 32
 WORKER_COST = 6
@@ -49,7 +49,9 @@ class Plan:
         option = config.option
         backends = _backends(config)
         # Ids are typed in any letter case, but pytest compares them exactly.
-        option.markexpr = re.sub(r"\b[a-z]{2}-\d{3}\b", lambda it: it[0].upper(), option.markexpr)
+        option.markexpr = re.sub(
+            r"(?<![\w-])[A-Za-z][A-Za-z0-9]*-\d+\b", lambda it: it[0].upper(), option.markexpr
+        )
         is_marked = _matcher(option.markexpr)
         selected = {
             backend.name: [case for case in _claimed(backend, option.mutants) if is_marked(case)]
@@ -80,11 +82,10 @@ class Plan:
 
 
 def _backends(config: pytest.Config) -> list[Backend]:
-    arguments = config.option.backend or [suite.reference for suite in all_suites()]
+    arguments = config.option.backend or [suite.reference for suite in shipped_suites()]
     try:
-        backends = [
-            find_backend(it, config.invocation_params.dir) for it in dict.fromkeys(arguments)
-        ]
+        found = [find_backend(it, config.invocation_params.dir) for it in dict.fromkeys(arguments)]
+        backends = _with_own_scenarios(found, config.option.own_features, config.option.steps)
     except UsageError:
         from mountproof.report.folder import set_aside
 
@@ -102,8 +103,22 @@ def _backends(config: pytest.Config) -> list[Backend]:
     return backends
 
 
+def _with_own_scenarios(
+    backends: list[Backend], features: list[Path], steps: list[Path]
+) -> list[Backend]:
+    if features and len({backend.suite for backend in backends}) > 1:
+        raise UsageError("--features is for one suite; name its backends with --backend")
+    extended = [backend.with_own(features, steps) for backend in backends]
+    if steps and not any(backend.own for backend in extended):
+        raise UsageError("--steps is for feature files of your own; name them with --features")
+    for own in dict.fromkeys(backend.own for backend in extended if backend.own):
+        if findings := list(dict.fromkeys(lint_suite(own))):
+            raise UsageError("\n".join(findings))
+    return extended
+
+
 def _claimed(backend: Backend, own_requirement_only: bool) -> list[Case]:
-    cases = catalog.cases(backend.suite)
+    cases = backend.cases
     if own_requirement_only and backend.mutant:
         catcher = backend.mutants[backend.mutant]
         return [case for case in cases if case.requirement.id == catcher]

@@ -8,7 +8,10 @@ QUEUE_LENGTH = 2
 
 
 class OneAtATime(LoadScheduling):
-    """xdist's own scheduler deals out neighbours, which would queue slow behind slow."""
+    """xdist's own scheduler deals out neighbours, which would queue slow behind slow.
+
+    xdist lets a plugin replace its scheduler, but keeps the parts that one needs private.
+    """
 
     def schedule(self) -> None:
         if self.collection is None:

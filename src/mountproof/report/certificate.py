@@ -63,6 +63,8 @@ class Scenario(Part):
 class Digests(Part):
     scenarios: str
     """Of the suite's feature files."""
+    own_scenarios: str | None = None
+    """Of the vendor's own feature files. Since format 2."""
     configuration: str
     """Of backend.toml."""
     image: str | None

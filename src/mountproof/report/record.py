@@ -93,6 +93,8 @@ class Record:
     date: datetime
     seed: int
     timeout_scale: float
+    naming: list[str]
+    """The options that name the backend and its own scenarios."""
     command: str
     problems: list[str]
     image: str | None = None
@@ -125,13 +127,13 @@ class Record:
             profile: certificate.verdict_of(profile, scenarios, finished=not self.problems)
             if profile in self.backend.profiles
             else Verdict.NOT_CLAIMED
-            for profile in self.backend.suite.profiles
+            for profile in self.backend.all_profiles
         }
 
     @property
     def remarks(self) -> dict[str, list[str]]:
         scenarios = [_scenario(row) for row in self.rows]
-        profiles = self.backend.suite.profiles
+        profiles = self.backend.all_profiles
         return {profile: certificate.remarks_on(profile, scenarios) for profile in profiles}
 
     @property
@@ -158,7 +160,7 @@ class Record:
     def rerun(self, case: Case) -> str:
         """Its reports go to a folder of their own, or they would replace this run's."""
         reports = self.directory.parent / "rerun" / case.requirement.id
-        words = ["mountproof", "certify", "--backend", self.backend.argument]
+        words = ["mountproof", "certify", *self.naming]
         words += ["--runtime", self.runtime, "--seed", str(self.seed), f"--reports={reports}"]
         if self.timeout_scale != self.backend.file.timeout_scale:
             words += ["--timeout-scale", str(self.timeout_scale)]
@@ -201,6 +203,7 @@ class Record:
             scenarios=[_scenario(row) for row in self.rows],
             digests=Digests(
                 scenarios=catalog.features_digest(self.backend.suite),
+                own_scenarios=self.backend.own and catalog.features_digest(self.backend.own),
                 configuration=self.backend.digest,
                 image=self.image,
                 fakes_image=self.fakes_image,

@@ -19,6 +19,8 @@ class RunningFake(Resident):
         stage.workspaces(name).mkdir(parents=True)
         for each in (directory, stage.workspaces(name)):
             each.chmod(0o711)
+        if "." in name:
+            stage.add_to_library(name.partition(".")[0])
         serve = "mountproof.fakes.core.serve"
         self._program = Program(
             command=[PYTHON, "-m", serve, name, str(directory), stage.runtime],

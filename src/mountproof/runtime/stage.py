@@ -1,6 +1,7 @@
 """The stage: one run's directory and names, shared by the harness and its workers."""
 
 import contextlib
+import importlib
 import os
 import re
 import secrets
@@ -89,15 +90,25 @@ class Stage(BaseModel):
             writable=tuple(map(real, program.writable)),
         )
 
+    def add_to_library(self, package: str) -> None:
+        """An outside suite's, so that a container can import its fake."""
+        source = importlib.import_module(package).__path__[0]
+        shutil.copytree(source, self.library / package, dirs_exist_ok=True)
+        _make_bytecode_folders(self.library / package)
+
     def _copy_library(self) -> None:
         package = self.library / "mountproof"
         for name in ("backends", "fakes", "runtime"):
             shutil.copytree(folder(name), package / name)
-        for name in ("__init__.py", "driver.py"):
+        for name in ("__init__.py", "authoring.py", "driver.py"):
             shutil.copy2(Path(mountproof.__file__).with_name(name), package)
-        # Made by us, so that we can remove the bytecode that a container's root puts there.
-        for module in list(package.rglob("*.py")):
-            (module.parent / "__pycache__").mkdir(exist_ok=True)
+        _make_bytecode_folders(package)
+
+
+def _make_bytecode_folders(package: Path) -> None:
+    """Made by us, so that we can remove the bytecode that a container's root puts there."""
+    for module in list(package.rglob("*.py")):
+        (module.parent / "__pycache__").mkdir(exist_ok=True)
 
 
 def _short_link_to(directory: Path, keeper: Keeper) -> Path:
