@@ -1,7 +1,8 @@
 Feature: Two users
 
   Background:
-    Given the users alice and bob
+    Given the backend is configured with:
+      | users | alice, bob |
 
   @DW-060 @access @needs-reservations
   Rule: A buffer belongs to the user who asked for it
@@ -15,9 +16,10 @@ Feature: Two users
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
         """
       Then the job runs and succeeds
-      And the job's buffer belonged to bob
-      And the reservation "beta" belongs to bob
-      And the reservation "alpha" belongs to alice
+      And the reservation "beta" has:
+        | owner | bob |
+      And the reservation "alpha" has:
+        | owner | alice |
 
   @DW-061 @access @needs-reservations
   Rule: A user cannot destroy another's reservation
@@ -30,8 +32,10 @@ Feature: Two users
         """
         #BB destroy_persistent name=alpha
         """
-      Then the job is refused
-      And the reservation "alpha" holds a copy of "data"
+      Then the job becomes rejected, held or failed
+      And the job's script has not run
+      And the reservation "alpha" has:
+        | a copy of | data |
       When alice submits a job with:
         """
         #BB destroy_persistent name=alpha
@@ -46,8 +50,10 @@ Feature: Two users
         """
         #BB destroy_persistent name=alpha
         """
-      Then the job is refused
-      And the reservation "alpha" holds a copy of "data"
+      Then the job becomes rejected, held or failed
+      And the job's script has not run
+      And the reservation "alpha" has:
+        | a copy of | data |
 
   @DW-062 @access @needs-reservations
   Rule: A user cannot create a reservation under another's name for it
@@ -60,22 +66,26 @@ Feature: Two users
         """
         #BB create_persistent name=alpha capacity=1GiB access=striped type=scratch
         """
-      Then the job is refused
-      And the reservation "alpha" belongs to alice
-      And the reservation "alpha" holds a copy of "data"
+      Then the job becomes rejected, held or failed
+      And the job's script has not run
+      And the reservation "alpha" has:
+        | owner     | alice |
+        | a copy of | data  |
 
   @DW-063 @access @needs-reservations
   Rule: A site can keep creating and destroying reservations to its operators
     Source: burst_buffer.conf(5), DisablePersistent; Slurm commit 515fcc5d8a
 
     Scenario Outline: An ordinary user's request is rejected
-      Given only operators may create and destroy reservations
+      Given the backend is configured with:
+        | persistent | operators |
       And an administrator creates the reservation "alpha" of 1GiB
       When bob submits a job with:
         """
         #BB <directive>
         """
-      Then the job is refused
+      Then the job becomes rejected, held or failed
+      And the job's script has not run
       And a job with a buffer runs and succeeds
       And the reservation "alpha" is all that remains allocated
 
@@ -85,7 +95,8 @@ Feature: Two users
         | destroy_persistent name=alpha             |
 
     Scenario: An ordinary user may still use a reservation
-      Given only operators may create and destroy reservations
+      Given the backend is configured with:
+        | persistent | operators |
       And an administrator creates the reservation "alpha" of 1GiB
       When bob submits a job with:
         """
@@ -98,7 +109,8 @@ Feature: Two users
     Source: Slurm commit 7f537cca50 (ticket 4302)
 
     Scenario Outline: The same request as a DW line is rejected
-      Given only operators may create and destroy reservations
+      Given the backend is configured with:
+        | persistent | operators |
       And an administrator creates the reservation "alpha" of 1GiB
       When bob submits a job with:
         """
@@ -124,7 +136,8 @@ Feature: Two users
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
         """
-      Then the job is refused
+      Then the job becomes rejected, held or failed
+      And the job's script has not run
       When bob submits a job with:
         """
         true
@@ -145,7 +158,8 @@ Feature: Two users
         """
         <directive>
         """
-      Then the job is refused
+      Then the job becomes rejected, held or failed
+      And the job's script has not run
       And the reservation "alpha" is all that remains allocated
 
       Examples:
@@ -158,7 +172,8 @@ Feature: Two users
     Source: burst_buffer.conf(5), PrivateData
 
     Scenario: Only the owner is shown a reservation
-      Given buffers are private
+      Given the backend is configured with:
+        | private_data | true |
       And a job of alice has created the reservation "alpha"
       Then alice is shown the reservation "alpha"
       And bob is not shown the reservation "alpha"

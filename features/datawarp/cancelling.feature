@@ -10,7 +10,7 @@ Feature: Cancelling a job in each phase
     Scenario Outline: The job is cancelled during a call that then goes on
       Given a pool "wlm_pool" with:
         | size | 1GiB |
-      And DataWarp holds "<function>" for the next job
+      And "<function>" is held for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -45,7 +45,8 @@ Feature: Cancelling a job in each phase
         #DW stage_out type=file source=$DW_JOB_STRIPED/out destination={home}/result
         cp "$DW_JOB_STRIPED/data" "$DW_JOB_STRIPED/out"
         """
-      Then the job is held before its script runs
+      Then the job becomes held
+      And the job's script has not run
       When the job is cancelled
       Then the job ends as cancelled
       And nothing remains allocated
@@ -55,7 +56,7 @@ Feature: Cancelling a job in each phase
     Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"
 
     Scenario Outline: The results arrive all the same
-      Given DataWarp holds "<function>" for the next job
+      Given "<function>" is held for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -69,7 +70,7 @@ Feature: Cancelling a job in each phase
       And DataWarp lets "<function>" go on
       Then "result" is a copy of "data"
       And nothing remains allocated
-      And the job ends
+      And the job becomes succeeded, failed or cancelled after retries
 
       Examples:
         | function |
@@ -78,7 +79,7 @@ Feature: Cancelling a job in each phase
         | teardown |
 
     Scenario: A second cancellation is no hurry
-      Given DataWarp holds "data_out" for the next job
+      Given "data_out" is held for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch

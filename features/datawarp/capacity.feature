@@ -94,7 +94,7 @@ Feature: Keeping account of a pool
         """
       Then the job keeps waiting
       When the paused script is let go
-      Then the job runs and succeeds in the end
+      Then the job becomes succeeded in the end
 
     @needs-reservations
     Scenario: A job waits for room for its buffer and its reservations together
@@ -111,7 +111,7 @@ Feature: Keeping account of a pool
         """
       Then the job keeps waiting
       When the paused script is let go
-      Then the job runs and succeeds in the end
+      Then the job becomes succeeded in the end
 
     Scenario: A job waits for the pool that it names, though the default has room
       Given a pool "test_pool" with:
@@ -128,7 +128,7 @@ Feature: Keeping account of a pool
         """
       Then the job keeps waiting
       When the other job is cancelled
-      Then the job runs and succeeds in the end
+      Then the job becomes succeeded in the end
 
     Scenario: A job waits for room for its swap too
       Given another job pauses with:
@@ -143,4 +143,4 @@ Feature: Keeping account of a pool
         """
       Then the job keeps waiting
       When the paused script is let go
-      Then the job runs and succeeds in the end
+      Then the job becomes succeeded in the end

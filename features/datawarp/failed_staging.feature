@@ -17,7 +17,7 @@ Feature: A stage-out that fails or is given up
         """
       And the job reaches "data_out"
       Then the user is shown DataWarp's message
-      And the job's buffer keeps its copy of "data"
+      And the job keeps its buffer, with its copy of "data"
       When the job is cancelled in a hurry
       Then nothing remains allocated
 
@@ -26,7 +26,8 @@ Feature: A stage-out that fails or is given up
     Source: burst_buffer.conf(5), TeardownFailure
 
     Scenario Outline: The buffer is freed with nobody's help
-      Given buffers are to be torn down when staging fails
+      Given the backend is configured with:
+        | teardown_after_failure | true |
       And a plain job runs and succeeds
       And "<function>" fails always for the next job
       When a job is submitted with:
@@ -52,7 +53,8 @@ Feature: A stage-out that fails or is given up
         #DW stage_out type=file source=$DW_JOB_STRIPED/out destination={home}/result
         cp "$DW_JOB_STRIPED/data" "$DW_JOB_STRIPED/out"
         """
-      Then the job is held before its script runs
+      Then the job becomes held
+      And the job's script has not run
       And the job keeps its buffer
 
   @DW-053 @staging
@@ -74,7 +76,7 @@ Feature: A stage-out that fails or is given up
       And "data_out" was not called for the job
 
     Scenario: A stage-out in progress is interrupted
-      Given DataWarp holds "data_out" for the next job
+      Given "data_out" is held for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch

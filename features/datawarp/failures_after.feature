@@ -15,7 +15,7 @@ Feature: Calls that fail after the script
         """
       And the job reaches "post_run"
       Then the user is shown DataWarp's message
-      And the job's buffer keeps its copy of "data"
+      And the job keeps its buffer, with its copy of "data"
 
     Scenario Outline: The results are kept however the call ends
       Given a file "data"
@@ -28,7 +28,7 @@ Feature: Calls that fail after the script
         cp "$DW_JOB_STRIPED/data" "$DW_JOB_STRIPED/out"
         """
       And the job reaches "<function>"
-      Then the job's buffer keeps its copy of "data"
+      Then the job keeps its buffer, with its copy of "data"
       When "<function>" works again
       And the job is cancelled in a hurry
       Then nothing remains allocated
@@ -74,7 +74,7 @@ Feature: Calls that fail after the script
     Scenario: The job ends and its space is used again
       Given a pool "wlm_pool" with:
         | size | 1GiB |
-      And DataWarp holds "teardown" for the next job
+      And "teardown" is held for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch

@@ -11,7 +11,8 @@ Feature: Calls that fail before the script
         #BB create_persistent name=alpha capacity=1GiB access=striped type=scratch
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
         """
-      Then the job is held before its script runs
+      Then the job becomes held
+      And the job's script has not run
       And the user is shown DataWarp's message
       When "<function>" works again
       Then a job with a buffer runs and succeeds
@@ -29,7 +30,8 @@ Feature: Calls that fail before the script
         """
         #DW jobdw capacity=10GiB access_mode=striped type=scratch
         """
-      Then the job is held before its script runs
+      Then the job becomes held
+      And the job's script has not run
       When the job is cancelled in a hurry
       Then another job succeeds in the end with:
         """
@@ -46,7 +48,8 @@ Feature: Calls that fail before the script
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
         """
-      Then the job is held before its script runs
+      Then the job becomes held
+      And the job's script has not run
       When "paths" works again
       Then a job with a buffer runs and succeeds
       When the job is cancelled in a hurry
@@ -72,7 +75,7 @@ Feature: Calls that fail before the script
     Source: Slurm commit 5a48207e26 (ticket 2587)
 
     Scenario: The job ends and its buffer is freed
-      Given DataWarp holds "pre_run" for the next job
+      Given "pre_run" is held for the next job
       And "pre_run" fails always
       When a job is submitted with:
         """
@@ -113,7 +116,8 @@ Feature: Calls that fail before the script
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
         #DW stage_in type=file source={home}/data destination=$DW_JOB_STRIPED/data
         """
-      Then the job is held before its script runs
+      Then the job becomes held
+      And the job's script has not run
       When "<function>" works again
       And the job is released
       Then the job runs and succeeds
@@ -138,7 +142,7 @@ Feature: Calls that fail before the script
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
         """
       And the job reaches "pre_run"
-      Then the job is held, or is tried again and succeeds
+      Then the job becomes held or succeeded after retries
 
   @DW-077 @resilience @advisory @needs-reservations
   Rule: A creation that reports nothing created does not leave its job waiting for ever
@@ -152,7 +156,7 @@ Feature: Calls that fail before the script
         #BB create_persistent name=alpha capacity=1GiB access=striped type=scratch
         """
       And the job reaches "create_persistent"
-      Then the job does not wait for ever
+      Then the job becomes rejected, held, failed or succeeded promptly
 
   @DW-097 @resilience
   Rule: However a call before the script fails, the script does not start

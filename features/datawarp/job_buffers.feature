@@ -51,7 +51,7 @@ Feature: A job's own buffer
     Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"; commit 60d682ff9d (ticket 3366)
 
     Scenario: A slow mount delays the script
-      Given DataWarp holds "pre_run" for the next job
+      Given "pre_run" is held for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -133,7 +133,8 @@ Feature: A job's own buffer
     Source: Slurm's DataWarp plugin, _python2json
 
     Scenario: Pools and reservations are read from such listings
-      Given a DataWarp that prints its listings as Python 2 values
+      Given a DataWarp with:
+        | listing_dialect | python2 |
       And a file "data"
       And an administrator creates the reservation "alpha" of 1GiB
       When a job is submitted with:
@@ -150,7 +151,8 @@ Feature: A job's own buffer
     Source: Slurm commit 3626a5b08a
 
     Scenario: An older DataWarp serves a job
-      Given a DataWarp that has no "real_size"
+      Given a DataWarp with:
+        | real_size | false |
       Then a job with a buffer runs and succeeds
       And nothing remains allocated
 
@@ -159,7 +161,7 @@ Feature: A job's own buffer
     Source: Slurm's DataWarp plugin, _start_stage_out; commit 2782d824bc
 
     Scenario: Nothing is mounted when the teardown comes
-      Given DataWarp holds "teardown" for the next job
+      Given "teardown" is held for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch

@@ -29,7 +29,7 @@ Feature: Laws
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
         die KILL
         """
-      Then the job ends
+      Then the job becomes succeeded, failed or cancelled after retries
 
   @DW-102 @core
   Rule: An ended job leaves no process
@@ -64,7 +64,7 @@ Feature: Laws
     Scenario: Space that is being set up is not given to a second job
       Given a pool "wlm_pool" with:
         | size | 10GiB |
-      And DataWarp holds "setup" for the next job
+      And "setup" is held for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=6GiB access_mode=striped type=scratch
@@ -92,7 +92,7 @@ Feature: Laws
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
         exit 1
         """
-      Then the job ends
+      Then the job becomes succeeded, failed or cancelled after retries
       And a job with a buffer runs and succeeds
 
   @DW-105 @core
@@ -111,7 +111,7 @@ Feature: Laws
       Then every job that was not cancelled succeeds in the end
 
     Scenario: Two jobs that are mounted at about the same time keep their own variables
-      Given DataWarp holds "pre_run" for the next job
+      Given "pre_run" is held for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -134,7 +134,7 @@ Feature: Laws
         """
         <command>
         """
-      Then the job ends
+      Then the job becomes succeeded, failed or cancelled after retries
 
       Examples:
         | command                      |
@@ -180,7 +180,8 @@ Feature: Laws
     Source: Slurm ticket 2624, whose calls carry the submitter's uid
 
     Scenario: One user's job follows another's
-      Given the users alice and bob
+      Given the backend is configured with:
+        | users | alice, bob |
       When bob submits a job with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -217,5 +218,5 @@ Feature: Laws
         cp "$DW_JOB_STRIPED/data" "$DW_JOB_STRIPED/out"
         die KILL
         """
-      Then the job ends
+      Then the job becomes succeeded, failed or cancelled after retries
       And nothing remains allocated

@@ -40,7 +40,8 @@ Feature: Listings, and buffers made behind the backend's back
     @slow
     Scenario: A reservation made while the controller runs is found
       # A backend may leave a new session alone for as long as a call of its own could take.
-      Given the general time-out is short
+      Given the backend is configured with:
+        | general time-out | short |
       And a file "data"
       And a plain job runs and succeeds
       When an administrator creates the reservation "alpha" of 1GiB
@@ -49,7 +50,7 @@ Feature: Listings, and buffers made behind the backend's back
         #DW persistentdw name=alpha
         cp "$DW_PERSISTENT_STRIPED_alpha/data" {home}/seen
         """
-      Then the job runs and succeeds in the end
+      Then the job becomes succeeded in the end
       And "seen" is a copy of "data"
       And the reservation "alpha" is all that remains allocated
 
@@ -77,7 +78,7 @@ Feature: Listings, and buffers made behind the backend's back
         #BB destroy_persistent name=alpha
         """
       And "show_sessions" works again
-      Then the job runs and succeeds in the end
+      Then the job becomes succeeded in the end
       And nothing remains allocated
 
   @DW-098 @resilience

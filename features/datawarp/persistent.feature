@@ -76,7 +76,9 @@ Feature: Persistent reservations
         #BB create_persistent name=alpha capacity=3GiB access=private type=cache
         """
       Then the job runs and succeeds
-      And the reservation "alpha" has private access and type cache
+      And the reservation "alpha" has:
+        | access | private |
+        | type   | cache   |
 
   @DW-005 @core @needs-reservations
   Rule: One job can create or destroy several reservations
@@ -88,8 +90,12 @@ Feature: Persistent reservations
         #BB create_persistent name=alpha capacity=32GiB access=striped type=scratch
         #BB create_persistent name=beta capacity=16GiB access=striped type=scratch
         """
-      Then the reservation "alpha" takes 32GiB of "wlm_pool"
-      And the reservation "beta" takes 16GiB of "wlm_pool"
+      Then the reservation "alpha" has:
+        | size | 32GiB    |
+        | pool | wlm_pool |
+      And the reservation "beta" has:
+        | size | 16GiB    |
+        | pool | wlm_pool |
       When a job is submitted with:
         """
         #BB destroy_persistent name=alpha
@@ -110,7 +116,8 @@ Feature: Persistent reservations
         #BB create_persistent name=alpha capacity=2GiB access=striped type=scratch
         """
       Then the job runs and succeeds
-      And the reservation "alpha" holds a copy of "data"
+      And the reservation "alpha" has:
+        | a copy of | data |
 
     Scenario: Destroying an absent reservation completes the job
       When a job is submitted with:
@@ -131,7 +138,7 @@ Feature: Persistent reservations
         #DW persistentdw name=alpha
         #BB destroy_persistent name=alpha
         """
-      Then the job does not wait for ever
+      Then the job becomes rejected, held, failed or succeeded promptly
 
   @DW-039 @core @needs-reservations
   Rule: A job finds its reservation among many

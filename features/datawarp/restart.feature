@@ -22,7 +22,8 @@ Feature: Restarting the controller
         #BB create_persistent name=beta capacity=1GiB access=striped type=scratch
         """
       Then the job runs and succeeds
-      And the reservation "beta" holds a copy of "data"
+      And the reservation "beta" has:
+        | a copy of | data |
 
     Scenario: A job that waits for space goes on waiting, and an ended job stays ended
       Given a pool "wlm_pool" with:
@@ -47,7 +48,7 @@ Feature: Restarting the controller
     Source: Slurm commits a88a961c44 (ticket 3295) and f1df11af10 (ticket 9193)
 
     Scenario Outline: The job runs once, with its data
-      Given DataWarp holds "<function>" for the next job
+      Given "<function>" is held for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -57,7 +58,7 @@ Feature: Restarting the controller
         """
       And the job reaches "<function>"
       And the controller restarts
-      Then the job runs and succeeds in the end
+      Then the job becomes succeeded in the end
       And "result" is a copy of "data"
       And nothing remains allocated
 
@@ -76,7 +77,7 @@ Feature: Restarting the controller
     Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"
 
     Scenario: The job runs once, on its buffer
-      Given DataWarp holds "pre_run" for the next job
+      Given "pre_run" is held for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -86,7 +87,7 @@ Feature: Restarting the controller
         """
       And the job reaches "pre_run"
       And the controller restarts
-      Then the job runs and succeeds in the end
+      Then the job becomes succeeded in the end
       And "result" is a copy of "data"
       And nothing remains allocated
 
@@ -115,7 +116,7 @@ Feature: Restarting the controller
     Source: Slurm commit 0271df11b9 (ticket 9193)
 
     Scenario Outline: The results arrive and the buffer is freed
-      Given DataWarp holds "<function>" for the next job
+      Given "<function>" is held for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -147,14 +148,14 @@ Feature: Restarting the controller
       And the job reaches "data_out"
       Then the user is shown DataWarp's message
       When the controller restarts
-      Then the job's buffer keeps its copy of "data"
+      Then the job keeps its buffer, with its copy of "data"
 
   @DW-096 @resilience
   Rule: A controller that stops ends its calls in progress
     Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"; commit 7b270dc6d2 (ticket 2166)
 
     Scenario: No stage-in is left running
-      Given DataWarp holds "data_in" for the next job
+      Given "data_in" is held for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch

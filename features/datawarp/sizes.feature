@@ -63,7 +63,9 @@ Feature: Sizes and pools
         #BB create_persistent name=alpha capacity=200GB access=striped type=scratch
         """
       Then the job runs and succeeds
-      And the reservation "alpha" takes 228606345216 of "wlm_pool"
+      And the reservation "alpha" has:
+        | size | 228606345216 |
+        | pool | wlm_pool     |
 
     Scenario: A little more than one granule takes two
       When a job is submitted with:
@@ -87,7 +89,9 @@ Feature: Sizes and pools
         """
       Then the job runs and succeeds
       And the job's buffer took 32MiB of "test_pool"
-      And the reservation "alpha" takes 48MiB of "test_pool"
+      And the reservation "alpha" has:
+        | size | 48MiB     |
+        | pool | test_pool |
 
   @DW-019 @core
   Rule: Without a named pool, space comes from the configured default
@@ -96,7 +100,8 @@ Feature: Sizes and pools
     Scenario: The default is not the first pool listed
       Given a pool "test_pool" with:
         | granularity | 16MiB |
-      And the default pool is "test_pool"
+      And the backend is configured with:
+        | default_pool | test_pool |
       When a job is submitted with:
         """
         #DW jobdw capacity=20MiB access_mode=striped type=scratch
@@ -107,7 +112,8 @@ Feature: Sizes and pools
     Scenario: The pool that is listed before the default can still be named
       Given a pool "test_pool" with:
         | granularity | 16MiB |
-      And the default pool is "test_pool"
+      And the backend is configured with:
+        | default_pool | test_pool |
       When a job is submitted with:
         """
         #DW jobdw capacity=20MiB pool=wlm_pool access_mode=striped type=scratch

@@ -26,7 +26,7 @@ Feature: Staging in
     Source: Slurm commit 7a6697d376 (ticket 2114)
 
     Scenario: Another job overtakes the one that is staging
-      Given DataWarp holds "data_in" for the next job
+      Given "data_in" is held for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -69,7 +69,8 @@ Feature: Staging in
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
         #DW stage_in type=file source={home}/data destination=$DW_JOB_STRIPED/data
         """
-      Then the job is held before its script runs
+      Then the job becomes held
+      And the job's script has not run
       And the user is shown DataWarp's message
       When "data_in" works again
       Then a job with a buffer runs and succeeds
@@ -82,7 +83,7 @@ Feature: Staging in
 
     Scenario: A job is cancelled during its stage-in
       Given a plain job runs and succeeds
-      And DataWarp holds "data_in" for the next job
+      And "data_in" is held for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch

@@ -57,7 +57,7 @@ Feature: Staging out
     Source: Slurm commit 2782d824bc
 
     Scenario: Nothing can write while the data leaves
-      Given DataWarp holds "data_out" for the next job
+      Given "data_out" is held for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -75,7 +75,7 @@ Feature: Staging out
     Source: Slurm's Burst Buffer Guide, "Job Dependencies"; commits 0c7b30fe21 and 3d4baee9c6 (ticket 4675)
 
     Scenario: The second job stages in what the first staged out
-      Given DataWarp holds "data_out" for the next job
+      Given "data_out" is held for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -109,7 +109,7 @@ Feature: Staging out
         """
       Then the job keeps waiting
       When the paused script is let go
-      Then the job runs and succeeds in the end
+      Then the job becomes succeeded in the end
       And "seen" is a copy of "data"
 
     Scenario: It starts if the first job has long been staged out
@@ -126,7 +126,7 @@ Feature: Staging out
         """
         cp {home}/result {home}/seen
         """
-      Then the job runs and succeeds in the end
+      Then the job becomes succeeded in the end
       And "seen" is a copy of "data"
 
     @slow
@@ -155,7 +155,7 @@ Feature: Staging out
 
     Scenario: The second run reads what the first one staged out
       Given a file "state"
-      And DataWarp holds "data_out" for the next job
+      And "data_out" is held for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -172,12 +172,13 @@ Feature: Staging out
       And the job's script has run once
       When the paused script is let go
       And DataWarp lets "data_out" go on
-      Then the job runs a second time and succeeds
+      Then the job becomes succeeded after retries
+      And the job's script has run twice
       And "seen" is a copy of "data"
       And nothing remains allocated
 
     Scenario: The second run waits for the first one's teardown
-      Given DataWarp holds "teardown" for the next job
+      Given "teardown" is held for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -192,4 +193,5 @@ Feature: Staging out
       Then the job's script does not start again
       When the paused script is let go
       And DataWarp lets "teardown" go on
-      Then the job runs a second time and succeeds
+      Then the job becomes succeeded after retries
+      And the job's script has run twice

@@ -8,7 +8,8 @@ Feature: Calls that hang
     Source: burst_buffer.conf(5), ValidateTimeout
 
     Scenario: The submitter gets an answer
-      Given the validation time-out is short
+      Given the backend is configured with:
+        | validation time-out | short |
       And "job_process" hangs always for the next job
       When a job is submitted with:
         """
@@ -23,7 +24,8 @@ Feature: Calls that hang
     Source: burst_buffer.conf(5), OtherTimeout and StageInTimeout; Slurm commit ec45df7897 (ticket 7601)
 
     Scenario Outline: The call is ended and the job is held
-      Given the <kind> time-out is short
+      Given the backend is configured with:
+        | <kind> time-out | short |
       And "<function>" hangs once for the next job
       When a job is submitted with:
         """
@@ -33,7 +35,7 @@ Feature: Calls that hang
         """
       And the job reaches "<function>"
       Then the backend ends that "<function>"
-      And the job is held, or is tried again and succeeds
+      And the job becomes held or succeeded after retries
       And a plain job runs and succeeds
 
       Examples:
@@ -48,7 +50,8 @@ Feature: Calls that hang
     Source: burst_buffer.conf(5), OtherTimeout; Slurm's DataWarp plugin, _start_pre_run, which applies it to this call
 
     Scenario: A hung pre_run is ended
-      Given the general time-out is short
+      Given the backend is configured with:
+        | general time-out | short |
       And "pre_run" hangs once for the next job
       And "pre_run" fails always
       When a job is submitted with:
@@ -65,7 +68,8 @@ Feature: Calls that hang
     Source: burst_buffer.conf(5), OtherTimeout and StageOutTimeout
 
     Scenario Outline: The call is ended and others go on
-      Given the <kind> time-out is short
+      Given the backend is configured with:
+        | <kind> time-out | short |
       And "<function>" hangs once for the next job
       When a job is submitted with:
         """
@@ -89,7 +93,8 @@ Feature: Calls that hang
     Source: burst_buffer.conf(5), OtherTimeout and StageInTimeout
 
     Scenario Outline: The job runs after its release
-      Given the <kind> time-out is short
+      Given the backend is configured with:
+        | <kind> time-out | short |
       And "<function>" hangs always for the next job
       When a job is submitted with:
         """
@@ -116,7 +121,7 @@ Feature: Calls that hang
     Source: a guess; Slurm's Burst Buffer Guide accepts this stall for its Lua plugin
 
     Scenario: A plain job runs meanwhile
-      Given DataWarp holds "paths" for the next job
+      Given "paths" is held for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -130,8 +135,10 @@ Feature: Calls that hang
     Source: burst_buffer.conf(5), OtherTimeout, StageInTimeout and StageOutTimeout
 
     Scenario Outline: The call takes its time, and the job succeeds
-      Given every time-out is short but the <kind> one
-      And DataWarp holds "<function>" for the next job
+      Given the backend is configured with:
+        | every time-out  | short |
+        | <kind> time-out | long  |
+      And "<function>" is held for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch

@@ -5,7 +5,7 @@ Feature: Waiting for a reservation or for space
     Source: Slurm ticket 2624; commit 93a1685ec3
 
     Scenario: The job starts once the creation has finished, not before
-      Given DataWarp holds "create_persistent" for the next job
+      Given "create_persistent" is held for the next job
       When a job is submitted with:
         """
         #BB create_persistent name=alpha capacity=1GiB access=striped type=scratch
@@ -51,7 +51,9 @@ Feature: Waiting for a reservation or for space
         #BB create_persistent name=alpha capacity=3GiB access=striped type=scratch
         """
       Then the job runs and succeeds
-      And the reservation "alpha" takes 3GiB of "wlm_pool"
+      And the reservation "alpha" has:
+        | size | 3GiB     |
+        | pool | wlm_pool |
 
   @DW-028 @core @needs-reservations
   Rule: A job's variables are set when it starts, not when it is submitted
@@ -69,7 +71,8 @@ Feature: Waiting for a reservation or for space
         #BB create_persistent name=alpha capacity=1GiB access=striped type=scratch
         """
       Then the job runs and succeeds
-      And the reservation "alpha" holds a copy of "data"
+      And the reservation "alpha" has:
+        | a copy of | data |
 
   @DW-029 @core
   Rule: A job waits until its pool has room, and then starts
@@ -89,7 +92,7 @@ Feature: Waiting for a reservation or for space
         """
       Then the job keeps waiting
       When the paused script is let go
-      Then the job runs and succeeds in the end
+      Then the job becomes succeeded in the end
 
       Examples:
         | request                       |

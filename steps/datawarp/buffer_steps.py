@@ -1,5 +1,7 @@
 """What DataWarp holds, and where the data has gone."""
 
+import contextlib
+from collections.abc import Callable
 from pathlib import Path
 
 from pytest_bdd import parsers, step, then
@@ -47,12 +49,6 @@ def _must_take(session: Session, size: str, pool: str) -> None:
         raise Nonconformance(f"{format_size(parse_size(size))} of {pool}", describe(session))
 
 
-def _must_belong(cluster: Cluster, session: Session, user: str) -> None:
-    if session["owner"] != (uid := cluster.site.uids[user]):
-        observed = f"{describe(session)} belongs to uid {session['owner']}"
-        raise Nonconformance(f"it belongs to {user}, uid {uid}", observed)
-
-
 def _holds(session: Session, content: str) -> bool:
     files = Path(session["directory"]).iterdir() if session["directory"] else ()
     return any(read_start(path) == content for path in files)
@@ -68,28 +64,21 @@ def one_remains(cluster: Cluster, name: str) -> None:
     _must_remain(cluster, {name}, f'only the reservation "{name}" remains')
 
 
-@then(parsers.parse('the reservation "{name}" takes {size:S} of "{pool}"'))
-def reservation_takes(cluster: Cluster, name: str, size: str, pool: str) -> None:
-    _must_take(_reservation(cluster, name), size, pool)
-
-
-@then(parsers.parse('the reservation "{name}" has {access:w} access and type {kind:w}'))
-def reservation_is_configured(cluster: Cluster, name: str, access: str, kind: str) -> None:
+@then(parsers.parse('the reservation "{name}" has:'))
+def reservation_has(cluster: Cluster, home: Home, name: str, datatable: list[list[str]]) -> None:
+    """Rows of `size`, `pool`, `access`, `type`, `owner` or `a copy of` a file, and the value."""
     session = _reservation(cluster, name)
-    if (session["access"], session["type"]) != ([access], kind):
-        observed = f"{','.join(session['access'])} access and type {session['type']}"
-        raise Nonconformance(f"{access} access and type {kind}", observed)
-
-
-@then(parsers.parse('the reservation "{name}" belongs to {user:w}'))
-def reservation_belongs(cluster: Cluster, name: str, user: str) -> None:
-    _must_belong(cluster, _reservation(cluster, name), user)
-
-
-@then(parsers.parse('the reservation "{name}" holds a copy of "{file}"'))
-def reservation_holds(cluster: Cluster, home: Home, name: str, file: str) -> None:
-    if not _holds(_reservation(cluster, name), home.contents[file]):
-        raise Nonconformance(f'"{name}" holds a copy of "{file}"', "it does not")
+    readers: dict[str, Callable[[str], object]] = {
+        "size": parse_size,
+        "access": lambda modes: modes.split(","),
+        "owner": lambda user: cluster.site.uids[user],
+    }
+    for key, value in datatable:
+        if key == "a copy of":
+            if not _holds(session, home.contents[value]):
+                raise Nonconformance(f'"{name}" holds a copy of "{value}"', "it does not")
+        elif session[key] != readers.get(key, str)(value):
+            raise Nonconformance(f'"{name}" has the {key} {value}', f"it has {session[key]}")
 
 
 @then(parsers.parse('the job\'s buffer took {size:S} of "{pool}"'))
@@ -104,34 +93,20 @@ def honoured_or_rejected(cluster: Cluster, job: Job, size: str, pool: str) -> No
         buffer_took(cluster, job, size, pool)
 
 
-@then(parsers.parse("the job's buffer belonged to {user:w}"))
-def buffer_belonged(cluster: Cluster, job: Job, user: str) -> None:
-    _must_belong(cluster, _buffer_set_up(cluster, job), user)
-
-
-@then(parsers.parse('the job\'s buffer keeps its copy of "{file}"'))
-def buffer_keeps(cluster: Cluster, witness: Scripts, home: Home, file: str) -> None:
+@then(parsers.re('the job keeps its buffer(?:, with its copy of "(?P<file>.+)")?'))
+def keeps_buffer(
+    cluster: Cluster, witness: Scripts, home: Home, job: Job, file: str | None
+) -> None:
     """While later jobs run, and for a dwell: no event marks a decision to keep it."""
-
-    def kept() -> None:
-        try:
-            if any(_holds(session, home.contents[file]) for session in cluster.sessions()):
-                return
-        except FileNotFoundError:
-            pass  # Torn down while we looked.
-        raise Nonconformance(f'the buffer keeps its copy of "{file}"', cluster.allocated())
-
-    watch(cluster.trial, witness, kept)
-
-
-@then("the job keeps its buffer")
-def keeps_buffer(cluster: Cluster, witness: Scripts, job: Job) -> None:
-    """While later jobs run, and for a dwell."""
     own = _buffer_set_up(cluster, job)
+    expected = f"{job} keeps its buffer" + f', with its copy of "{file}"' * bool(file)
 
     def kept() -> None:
-        if all(session["id"] != own["id"] for session in cluster.sessions()):
-            raise Nonconformance(f"{job} keeps its buffer", cluster.allocated())
+        with contextlib.suppress(FileNotFoundError):  # Torn down while we looked.
+            exists = any(session["id"] == own["id"] for session in cluster.sessions())
+            if exists and (file is None or _holds(own, home.contents[file])):
+                return
+        raise Nonconformance(expected, cluster.allocated())
 
     watch(cluster.trial, witness, kept)
 

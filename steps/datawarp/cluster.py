@@ -57,7 +57,8 @@ class Cluster:
         self.trial.settings.update(settings)
 
     def inject(self, function: str, kind: str, **details: Any) -> None:
-        self.trial.patience = Wait.RETRY
+        if kind != "hold":
+            self.trial.patience = Wait.RETRY
         details.setdefault("message", f"DataWarp incident {self.incident}")
         self.world.inject(function, kind, **details)
 

@@ -3,6 +3,7 @@
 import contextlib
 import math
 import time
+from typing import Any
 
 from pytest_bdd import parsers, step, then, when
 
@@ -13,55 +14,43 @@ from mountproof.protocol import State
 from mountproof.steps.datawarp.cluster import Cluster
 
 TIMES = {"always": None, "once": 1, "twice": 2}
-NO_SESSION = "No matching session"
+FAULTS: dict[str, tuple[str, dict[str, Any]]] = {
+    "is held": ("hold", {"times": 1}),
+    "is killed": ("crash", {}),
+    "fails silently": ("fail", {"message": " "}),
+    "fails on stdout": ("malformed", {}),
+    "answers that it has no matching session": ("fail", {"message": "No matching session"}),
+}
+FAULT = "|".join([f"(?:fails|hangs) (?:{'|'.join(TIMES)})", *FAULTS, "exits 0 and prints '.*'"])
 FUNCTION = r'"(?P<function>\w+)"'
 
 
-@step(parsers.parse('"{function:w}" fails always'))
-def fails(cluster: Cluster, function: str) -> None:
-    cluster.inject(function, "fail")
+@step(parsers.re(f"{FUNCTION} (?P<fault>{FAULT})(?P<aimed> for the next job|)"))
+def misbehaves(cluster: Cluster, function: str, fault: str, aimed: str) -> None:
+    """It `fails` or `hangs` (`always`, `once` or `twice`); `is held` once, until it is let go;
+    `is killed`; `fails silently` or `fails on stdout`, with a drawn status; `answers that it has
+    no matching session`; or `exits 0 and prints 'TEXT'`. For the next job, a call that follows the
+    script is struck only once the job's buffer has been mounted.
+    """
+    kind, details = _read_fault(cluster, fault)
+    cluster.inject(function, kind, when=cluster.next_job_in(function) if aimed else {}, **details)
 
 
-@step(parsers.re(f"{FUNCTION} (?P<how>fails|hangs) (?P<often>always|once|twice) for the next job"))
-def strikes_next_job(cluster: Cluster, function: str, how: str, often: str) -> None:
-    """A call that follows the script is struck only once the job's buffer has been mounted."""
-    kind = how.removesuffix("s")
-    cluster.inject(function, kind, times=TIMES[often], when=cluster.next_job_in(function))
-
-
-@step(parsers.re(f"{FUNCTION} (?P<how>is killed|fails silently|fails on stdout) for the next job"))
-def ends_oddly(cluster: Cluster, function: str, how: str) -> None:
-    """Killed by a signal, or with a drawn exit status."""
-    aim = cluster.next_job_in(function)
-    if how == "is killed":
-        cluster.inject(function, "crash", when=aim)
-        return
-    code = cluster.trial.draw.integer("exit status", 2, 255)
-    if how == "fails silently":
-        cluster.inject(function, "fail", when=aim, code=code, message=" ")
-    else:
-        cluster.inject(function, "malformed", when=aim, code=code)
+def _read_fault(cluster: Cluster, fault: str) -> tuple[str, dict[str, Any]]:
+    verb, _, rest = fault.partition(" ")
+    if rest in TIMES:
+        return verb.removesuffix("s"), {"times": TIMES[rest]}
+    if verb == "exits":
+        return "malformed", {"message": rest.partition("'")[2].removesuffix("'")}
+    kind, details = FAULTS[fault]
+    if verb == "fails":
+        details = details | {"code": cluster.trial.draw.integer("exit status", 2, 255)}
+    return kind, details
 
 
 @step(parsers.parse('the reservation "{name}" cannot be torn down'))
 def cannot_be_destroyed(cluster: Cluster, name: str) -> None:
     cluster.inject("teardown", "fail", when={"token": name})
-
-
-@step(parsers.parse('"{function:w}" answers that it has no matching session'))
-def finds_no_session(cluster: Cluster, function: str) -> None:
-    cluster.inject(function, "fail", message=NO_SESSION)
-
-
-@step(parsers.parse("\"{function:w}\" exits 0 and prints '{text}'"))
-def prints_nonsense(cluster: Cluster, function: str, text: str) -> None:
-    cluster.inject(function, "malformed", message=text)
-
-
-@step(parsers.parse('DataWarp holds "{function:w}" for the next job'))
-def holds(cluster: Cluster, function: str) -> None:
-    """Once. A call that follows the script is held only once the buffer has been mounted."""
-    cluster.world.inject(function, "hold", times=1, when=cluster.next_job_in(function))
 
 
 @when(parsers.parse('DataWarp lets "{function:w}" go on'))

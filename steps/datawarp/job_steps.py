@@ -1,9 +1,11 @@
 """What this suite adds to the shared job vocabulary."""
 
+import re
+
 from pytest_bdd import parsers, step, then, when
 
 from mountproof.errors import Nonconformance, NotApplicable, NotYet, Overdue
-from mountproof.jobs import ENDED, Job
+from mountproof.jobs import Job
 from mountproof.limits import Wait
 from mountproof.protocol import State
 from mountproof.steps.datawarp.barrier import watch
@@ -13,6 +15,14 @@ from mountproof.steps.datawarp.scripts import Scripts
 from mountproof.trial import Trial
 
 ACTIONS = {"cancelled in a hurry": "hurry", "released": "release", "requeued": "requeue"}
+STATE = "(?:rejected|held|succeeded|failed|cancelled)"
+WAITS = {
+    "": Wait.JOB,
+    " promptly": Wait.REACTION,
+    " after retries": Wait.RETRY,
+    " in the end": Wait.POLL,
+}
+WAIT = "|".join(WAITS)
 USES_A_BUFFER = '#DW jobdw capacity=1GiB access_mode=striped type=scratch\n: > "$DW_JOB_STRIPED/x"'
 
 
@@ -107,51 +117,31 @@ def keeps_waiting(witness: Scripts, job: Job) -> None:
     watch(job.trial, witness, waiting)
 
 
-@then("the job's script does not start")
-def does_not_start(witness: Scripts, job: Job) -> None:
+@then(parsers.re(f"the job becomes (?P<states>{STATE}(?:(?:, | or ){STATE})*)(?P<wait>{WAIT})"))
+def becomes(job: Job, states: str, wait: str) -> None:
+    """One of the states, or `rejected`. `promptly` allows as long as for a clean-up, `after
+    retries` time to recover from a fault, and `in the end` time for a backend that polls.
+    """
+    wanted = re.split(", | or ", states)
+    if job.id is not None or "rejected" not in wanted:
+        job.must_reach(*(State(it) for it in wanted if it != "rejected"), wait=WAITS[wait])
+
+
+@then(parsers.re("the job's script has run (?P<often>once|twice)"))
+def has_run(job: Job, often: str) -> None:
+    job.must_have_run(1 if often == "once" else 2)
+
+
+@then(parsers.re("the job's script does not start(?P<again> again|)"))
+def does_not_start(witness: Scripts, job: Job, again: str) -> None:
     """While later jobs run, and for a dwell after them."""
-    watch(job.trial, witness, job.must_not_have_run)
+    watch(job.trial, witness, job.must_have_run if again else job.must_not_have_run)
 
 
 @when("the backend has had its turn")
 def has_had_its_turn(trial: Trial, witness: Scripts) -> None:
     """Later jobs have run, and a dwell has passed."""
     watch(trial, witness, lambda: None)
-
-
-@then("the job ends")
-def ends(job: Job) -> None:
-    """In any state, for where a cancellation may have come too late."""
-    job.must_reach(*ENDED, wait=Wait.RETRY)
-
-
-@then("the job runs and succeeds in the end")
-def succeeds_in_the_end(job: Job) -> None:
-    """With time for a backend that polls, or that backs off before it tries again."""
-    job.must_succeed(Wait.POLL)
-
-
-@then("the job runs a second time and succeeds")
-def runs_again(job: Job) -> None:
-    job.must_reach(State.SUCCEEDED, wait=Wait.RETRY)
-    job.must_have_run(2)
-
-
-@then("the job's script has run once")
-def has_run_once(job: Job) -> None:
-    job.must_have_run()
-
-
-@then("the job's script does not start again")
-def does_not_start_again(witness: Scripts, job: Job) -> None:
-    """While later jobs run, and for a dwell after them."""
-    watch(job.trial, witness, job.must_have_run)
-
-
-@then("the job is held before its script runs")
-def is_held(job: Job) -> None:
-    job.must_reach(State.HELD)
-    job.must_not_have_run()
 
 
 @then(parsers.parse('the job is held, unless the backend keeps trying "{function:w}"'))
@@ -163,27 +153,6 @@ def is_held_at_last(cluster: Cluster, job: Job, function: str) -> None:
             raise NotApplicable(f'the backend tries "{function}" again, and holds no job') from None
         raise
     job.must_not_have_run()
-
-
-@then("the job is refused")
-def is_refused(job: Job) -> None:
-    """Rejected, held or failed: the sources ask only that it does not get its way."""
-    if job.id is not None:
-        job.must_reach(State.HELD, State.FAILED)
-        job.must_not_have_run()
-
-
-@then("the job does not wait for ever")
-def does_not_wait(job: Job) -> None:
-    """Rejected, held or ended."""
-    if job.id is not None:
-        job.must_reach(State.HELD, State.FAILED, State.SUCCEEDED, wait=Wait.REACTION)
-
-
-@then("the job is held, or is tried again and succeeds")
-def is_held_or_retried(job: Job) -> None:
-    if job.must_reach(State.HELD, State.SUCCEEDED, wait=Wait.RETRY).state is State.SUCCEEDED:
-        job.must_have_run()
 
 
 @then("the user is shown DataWarp's message")

@@ -20,7 +20,6 @@ TIMEOUTS = {
     "general": "other",
 }
 LONG_TIMEOUT = 600
-KIND = f"(?P<kind>{'|'.join(TIMEOUTS)})"
 NOBODY = 65534
 
 
@@ -29,14 +28,32 @@ def paths_dialect(cluster: Cluster, answers: str) -> None:
     cluster.world.call("speak", paths_dialect=PATHS_DIALECTS[answers])
 
 
-@given("a DataWarp that prints its listings as Python 2 values")
-def python2_listings(cluster: Cluster) -> None:
-    cluster.world.call("speak", listing_dialect="python2")
+@given("a DataWarp with:")
+def dialect(cluster: Cluster, datatable: list[list[str]]) -> None:
+    """Rows of a world file's key and its value: `listing_dialect`, `real_size`."""
+    cluster.world.call("speak", **dict(datatable))
 
 
-@given('a DataWarp that has no "real_size"')
-def no_real_size(cluster: Cluster) -> None:
-    cluster.world.call("speak", real_size=False)
+@given("the backend is configured with:")
+def settings(cluster: Cluster, datatable: list[list[str]]) -> None:
+    """Rows of a driver's setting and its value. Commas separate users. A time-out, such as
+    `stage-in time-out` or `every time-out`, is `short` (5 s or more) or `long`.
+    """
+    for key, value in datatable:
+        if (kind := key.removesuffix(" time-out")) != key:
+            names = TIMEOUTS.values() if kind == "every" else [TIMEOUTS[kind]]
+            seconds = {"short": cluster.short_timeout, "long": LONG_TIMEOUT}[value]
+            earlier = cluster.trial.settings.get("timeouts", {})
+            cluster.configure(timeouts=earlier | dict.fromkeys(names, seconds))
+        elif key.endswith("users"):
+            cluster.configure(**{key: [user.strip() for user in value.split(",")]})
+        else:
+            cluster.configure(**{key: {"true": True, "false": False}.get(value, value)})
+
+
+@given(parsers.re(r"(?:only (?P<allowed>\w+) may|(?P<denied>\w+) may not) use buffers"))
+def user_list(cluster: Cluster, allowed: str | None, denied: str | None) -> None:
+    cluster.configure(**({"allow_users": [allowed]} if allowed else {"deny_users": [denied]}))
 
 
 @given(parsers.parse('a pool "{name}" with:'))
@@ -45,53 +62,6 @@ def pool(cluster: Cluster, name: str, datatable: list[list[str]]) -> None:
     settings = {row[0]: row[1] for row in datatable}
     cluster.space_is_hidden |= "equalize_fragments" in settings
     cluster.world.call("set_pool", name=name, **settings)
-
-
-@given(parsers.parse('the default pool is "{name}"'))
-def default_pool(cluster: Cluster, name: str) -> None:
-    cluster.configure(default_pool=name)
-
-
-@given("the users alice and bob")
-def two_users(cluster: Cluster) -> None:
-    cluster.configure(users=["alice", "bob"])
-
-
-@given("only operators may create and destroy reservations")
-def operators_only(cluster: Cluster) -> None:
-    cluster.configure(persistent="operators")
-
-
-@given(parsers.parse("only {user:w} may use buffers"))
-def allow_user(cluster: Cluster, user: str) -> None:
-    cluster.configure(allow_users=[user])
-
-
-@given(parsers.parse("{user:w} may not use buffers"))
-def deny_user(cluster: Cluster, user: str) -> None:
-    cluster.configure(deny_users=[user])
-
-
-@given("buffers are private")
-def private_data(cluster: Cluster) -> None:
-    cluster.configure(private_data=True)
-
-
-@given("buffers are to be torn down when staging fails")
-def teardown_after_failure(cluster: Cluster) -> None:
-    cluster.configure(teardown_after_failure=True)
-
-
-@given(parsers.re(f"the {KIND} time-out is short"))
-def short_timeout(cluster: Cluster, kind: str) -> None:
-    """Five seconds, or more under `timeout_scale`, so that only a hung call meets it."""
-    cluster.configure(timeouts={TIMEOUTS[kind]: cluster.short_timeout})
-
-
-@given(parsers.re(f"every time-out is short but the {KIND} one"))
-def one_long_timeout(cluster: Cluster, kind: str) -> None:
-    short = dict.fromkeys(TIMEOUTS.values(), cluster.short_timeout)
-    cluster.configure(timeouts=short | {TIMEOUTS[kind]: LONG_TIMEOUT})
 
 
 @given(parsers.parse('a file "{name}"'))
