@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False  # as in mountproof.driver
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any, TypeVar
+from collections.abc import Callable
+from typing import Any, TypeVar
 
-    Variant = TypeVar("Variant", bound=type)
+Variant = TypeVar("Variant", bound=type)
 
 
 class Mutants:

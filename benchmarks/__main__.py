@@ -5,7 +5,6 @@ import sys
 
 MODULES = (
     "laws",
-    "scenario",
     "default_run",
     "slurm",
     "datawarp",

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
+import ast
 import json
 import os
 import subprocess
 import threading
+from typing import Any
 
 from mountproof.backends.reference_datawarp.job import Job, kill
 from mountproof.driver import scaled
-
-TYPE_CHECKING = False  # as in mountproof.driver
-if TYPE_CHECKING:
-    from typing import Any
 
 DEFAULT_SECONDS = 50
 TIMEOUTS = {
@@ -104,11 +102,7 @@ class DataWarp:
             return self.on_nonsense()
 
     def decode(self, text: str) -> Any:
-        if not text.startswith("{u'"):
-            return json.loads(text)
-        import ast  # Only an old DataWarp needs it.
-
-        return ast.literal_eval(text)
+        return ast.literal_eval(text) if text.startswith("{u'") else json.loads(text)
 
     def on_outage(self) -> list[dict[str, Any]] | None:
         return None

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import threading
 from itertools import count
+from pathlib import Path
+from typing import Any, TypeVar
 
 from mountproof.backends.reference_datawarp.datawarp import CallFailed, DataWarp, Interrupted
 from mountproof.backends.reference_datawarp.job import Job, kill
@@ -13,12 +14,8 @@ from mountproof.backends.reference_datawarp.lifecycle import Lifecycle
 from mountproof.backends.reference_datawarp.request import Reader, Rejected
 from mountproof.driver import Driver, serve
 
-TYPE_CHECKING = False  # as in mountproof.driver
-if TYPE_CHECKING:
-    from typing import Any, TypeVar
-
-    Part = TypeVar("Part")
-    Answer = dict[str, Any]
+Part = TypeVar("Part")
+Answer = dict[str, Any]
 
 FIRST_UID = 1001
 POLL_SECONDS = 0.5
@@ -44,7 +41,7 @@ class Controller(Driver):
 
     def start(self, workspace: str, options: Answer, settings: Answer) -> Answer:
         self._spool = f"{workspace}/spool"
-        os.makedirs(self._spool, exist_ok=True)  # noqa: PTH103 - pathlib is slow to import
+        Path(self._spool).mkdir(exist_ok=True)
         self._uids = {user: uid for uid, user in enumerate(settings["users"], FIRST_UID)}
         self._datawarp = choose(options, DataWarp)(settings)
         self._reader = choose(options, Reader)(settings)
@@ -68,8 +65,7 @@ class Controller(Driver):
     def submit(self, script: str, user: str = "alice", after: str | None = None) -> Answer:
         number = str(next(self._numbers))
         path = f"{self._spool}/{number}.sh"
-        with open(path, "w", encoding="utf-8") as file:  # noqa: PTH123
-            file.write(script)
+        Path(path).write_text(script, "utf-8")
         try:
             job = Job(number, self._uids[user], path, self._reader.read(script, user))
             self._lifecycle.validate(job)

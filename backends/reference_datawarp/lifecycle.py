@@ -7,15 +7,13 @@ import os
 import signal
 import subprocess
 import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 from mountproof.backends.reference_datawarp.datawarp import CallFailed, DataWarp, Interrupted
 from mountproof.backends.reference_datawarp.job import Job, kill
 from mountproof.backends.reference_datawarp.request import Space
-
-TYPE_CHECKING = False  # as in mountproof.driver
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
 
 RETRY_SECONDS = 0.2
 BEFORE_SCRIPT = ("queued", "allocate", "stage_in", "mount")
@@ -180,8 +178,8 @@ class Lifecycle:
 
     def read_paths(self, job: Job) -> dict[str, str]:
         self.call(job, "paths", "--pathfile", job.script + ".paths")
-        with open(job.script + ".paths", "rb") as file:  # noqa: PTH123
-            return dict(line.split("=", 1) for line in os.fsdecode(file.read()).splitlines())
+        lines = os.fsdecode(Path(job.script + ".paths").read_bytes()).splitlines()
+        return dict(line.split("=", 1) for line in lines)
 
     # The script and after
 

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import re
-
-TYPE_CHECKING = False  # as in mountproof.driver
-if TYPE_CHECKING:
-    from typing import Any
+from typing import Any
 
 
 class Rejected(Exception):

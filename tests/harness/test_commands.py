@@ -3,13 +3,16 @@
 import getpass
 import json
 import os
+import re
 import signal
 import subprocess
 
 import jsonschema
 import pytest
 
+from mountproof.cli import main
 from mountproof.suite import shipped_suites
+from mountproof.vocabulary import definitions_of
 from tests.harness.backends import LOCALLY, TWO_SCENARIOS
 from tests.support import MOUNTPROOF, certify, mountproof
 
@@ -96,3 +99,11 @@ def test_a_run_with_workers_leaves_the_folders_of_other_pytest_runs(tmp_path):
     run = certify(tmp_path, *TWO_SCENARIOS, *LOCALLY, "-n2", env=environment)
     assert run.status == 0, run.output
     assert sorted(root.iterdir()) == theirs
+
+
+@pytest.mark.parametrize("suite", shipped_suites(), ids=lambda suite: suite.name)
+def test_every_step_is_listed_with_an_example_that_it_matches(capsys, suite):
+    assert main(["list", "steps", "--suite", suite.name]) == 0
+    examples = re.findall(r"For example:\n +\w+ (.*)", capsys.readouterr().out)
+    for definition, example in zip(definitions_of(suite), examples, strict=True):
+        assert definition.parser.is_matching(example), example
