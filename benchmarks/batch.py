@@ -19,9 +19,9 @@ import psutil
 from google.protobuf.json_format import ParseDict
 
 from benchmarks.support import MIB, Row, medians, process_of
-from mountproof.fakes.batch.calls import BATCH
+from mountproof.fakes.batch.api.messages import JobState, batch_type
 from mountproof.fakes.batch.config import BatchConfig
-from mountproof.fakes.batch.messages import JobState, batch_type
+from mountproof.fakes.batch.transport.calls import BATCH
 from mountproof.fakes.batch.world import BatchWorld
 from mountproof.runtime.fake import served_fake
 from mountproof.world_client import RemoteWorld
@@ -63,8 +63,8 @@ def fill_with_jobs(count: int) -> None:
     world = BatchWorld(BatchConfig.model_validate({"snapshots": {"conda": {}}}), Path())
     request = ParseDict({"parent": PARENT, "job": JOB}, batch_type("CreateJobRequest")())
     for _ in range(count):
-        job = world.create_job(request)
-        world.agenda.run_due()
+        job = world.job_rpcs.create_job(request)
+        world.timers.run_due()
         if job.status.state != JobState.SUCCEEDED:
             raise RuntimeError(f"{job.name} did not succeed")
 

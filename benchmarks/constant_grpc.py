@@ -1,4 +1,4 @@
-"""A gRPC server that answers GetJob with the bytes on its input, behind the fake's front door."""
+"""A gRPC server that answers GetJob with the bytes on its input, behind the fake's listener."""
 
 import asyncio
 import json
@@ -8,13 +8,12 @@ from pathlib import Path
 
 import grpc
 
-from mountproof.fakes.batch.auth import Worlds
-from mountproof.fakes.batch.calls import BATCH
-from mountproof.fakes.batch.config import BatchConfig
-from mountproof.fakes.batch.credentials import client_environment
-from mountproof.fakes.batch.front_door import FrontDoor
-from mountproof.fakes.batch.grpc_server import GrpcServer
-from mountproof.fakes.batch.world import BatchWorld
+from mountproof.fakes.batch.api.names import Names
+from mountproof.fakes.batch.transport.auth import Authenticator
+from mountproof.fakes.batch.transport.calls import BATCH
+from mountproof.fakes.batch.transport.credentials import client_environment
+from mountproof.fakes.batch.transport.grpc_server import GrpcServer
+from mountproof.fakes.batch.transport.listener import Listener
 
 
 async def main(workspace: Path, reply: bytes) -> None:
@@ -27,16 +26,16 @@ async def main(workspace: Path, reply: bytes) -> None:
         def service(self, handler_call_details: grpc.HandlerCallDetails) -> object:
             return handlers.get(handler_call_details.method)
 
-    class ConstantDoor(FrontDoor):
+    class ConstantListener(Listener):
         def new_grpc_server(self) -> GrpcServer:
-            return ConstantServer(Worlds())
+            return ConstantServer(Authenticator())
 
-    door, listener = ConstantDoor(Worlds()), socket.create_server(("127.0.0.1", 0))
-    door.listen(listener)
-    world = BatchWorld(BatchConfig(), workspace)
-    print(json.dumps(client_environment(world, listener.getsockname()[1])), flush=True)
+    listener, server = ConstantListener(Authenticator()), socket.create_server(("127.0.0.1", 0))
+    listener.listen(server)
+    names, port = Names("demo", "us-central1"), server.getsockname()[1]
+    print(json.dumps(client_environment(names, "secret", workspace, port)), flush=True)
     await asyncio.to_thread(sys.stdin.read)
-    await door.close()
+    await listener.close()
 
 
 if __name__ == "__main__":

@@ -1,22 +1,25 @@
 """Defects in running tasks and in answering calls."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from mountproof.backends.reference_batch_service.registry import mutant
-from mountproof.fakes.batch.auth import Worlds
-from mountproof.fakes.batch.execution import TIMED_OUT
-from mountproof.fakes.batch.filters import Predicate
-from mountproof.fakes.batch.messages import JobState, Message, TaskState
-from mountproof.fakes.batch.records import JobRecord, TaskRecord
-from mountproof.fakes.batch.service import BatchService
-from mountproof.fakes.batch.world import BatchWorld
-from mountproof.fakes.core.service import Site
+from mountproof.fakes.batch.api.filters import Predicate
+from mountproof.fakes.batch.api.messages import JobState, Message, TaskState
+from mountproof.fakes.batch.api.paging import Pager
+from mountproof.fakes.batch.jobs.execution import TIMED_OUT, Execution
+from mountproof.fakes.batch.jobs.job_rpcs import JobRpcs
+from mountproof.fakes.batch.jobs.lifecycle import Lifecycle
+from mountproof.fakes.batch.jobs.records import JobRecord, TaskRecord
+from mountproof.fakes.batch.jobs.runner import Runner
+from mountproof.fakes.batch.jobs.status import Status
+from mountproof.fakes.batch.transport.auth import Authenticator
+from mountproof.fakes.batch.transport.calls import Router
 
 KILLED = 137
 
 
 @mutant("index-from-one", caught_by="GS-002")
-class CountsTasksFromOne(BatchWorld):
+class CountsTasksFromOne(Runner):
     """Numbers tasks from 1 in BATCH_TASK_INDEX."""
 
     def task_environment(
@@ -27,7 +30,7 @@ class CountsTasksFromOne(BatchWorld):
 
 
 @mutant("last-task-decides", caught_by="GS-003")
-class LastTaskDecides(BatchWorld):
+class LastTaskDecides(Lifecycle):
     """Gives a job the outcome of its last task."""
 
     def final_state(self, record: JobRecord) -> JobState:
@@ -36,7 +39,7 @@ class LastTaskDecides(BatchWorld):
 
 
 @mutant("exit-code-lost", caught_by="GS-004")
-class LosesExitCode(BatchWorld):
+class LosesExitCode(Execution):
     """Reports every failure as exit code 1."""
 
     def reported_exit_code(self, exit_code: int) -> int:
@@ -44,7 +47,7 @@ class LosesExitCode(BatchWorld):
 
 
 @mutant("ignored-status-counts", caught_by="GS-005")
-class CountsIgnoredStatus(BatchWorld):
+class CountsIgnoredStatus(Execution):
     """Takes no notice of ignoreExitStatus."""
 
     def counts_as_failure(self, runnable: Message, exit_code: int) -> bool:
@@ -52,7 +55,7 @@ class CountsIgnoredStatus(BatchWorld):
 
 
 @mutant("background-kill-counts", caught_by="GS-005")
-class CountsBackgroundKill(BatchWorld):
+class CountsBackgroundKill(Execution):
     """Fails a task for the kill that ends its background runnable."""
 
     def begin_attempt(
@@ -63,7 +66,7 @@ class CountsBackgroundKill(BatchWorld):
 
 
 @mutant("task-variables-win", caught_by="GS-006")
-class TaskVariablesWin(BatchWorld):
+class TaskVariablesWin(Runner):
     """Lets a task's variables override its runnable's."""
 
     def task_environment(
@@ -74,7 +77,7 @@ class TaskVariablesWin(BatchWorld):
 
 
 @mutant("parallelism-ignored", caught_by="GS-007")
-class StartsAllTasks(BatchWorld):
+class StartsAllTasks(Lifecycle):
     """Starts all tasks at once."""
 
     def parallelism(self, record: JobRecord) -> int:
@@ -82,7 +85,7 @@ class StartsAllTasks(BatchWorld):
 
 
 @mutant("one-retry-too-many", caught_by="GS-008")
-class RetriesOnceMore(BatchWorld):
+class RetriesOnceMore(Lifecycle):
     """Retries once more than a job that allows retries asks for."""
 
     def should_retry(self, record: JobRecord, task: TaskRecord, exit_code: int) -> bool:
@@ -91,7 +94,7 @@ class RetriesOnceMore(BatchWorld):
 
 
 @mutant("lifecycle-policy-ignored", caught_by="GS-009")
-class RetriesAnyExitCode(BatchWorld):
+class RetriesAnyExitCode(Lifecycle):
     """Retries whatever the exit code is."""
 
     def should_retry(self, record: JobRecord, task: TaskRecord, exit_code: int) -> bool:
@@ -99,7 +102,7 @@ class RetriesAnyExitCode(BatchWorld):
 
 
 @mutant("time-out-as-kill", caught_by="GS-010")
-class ReportsTimeOutAsKill(BatchWorld):
+class ReportsTimeOutAsKill(Execution):
     """Reports a time-out by the signal that ended the script."""
 
     def reported_exit_code(self, exit_code: int) -> int:
@@ -107,7 +110,7 @@ class ReportsTimeOutAsKill(BatchWorld):
 
 
 @mutant("cancelled-as-failed", caught_by="GS-011")
-class ReportsCancelledAsFailed(BatchWorld):
+class ReportsCancelledAsFailed(Status):
     """Ends a cancelled job as FAILED."""
 
     def set_job_state(self, record: JobRecord, state: JobState, detail: str = "") -> None:
@@ -116,15 +119,15 @@ class ReportsCancelledAsFailed(BatchWorld):
 
 
 @mutant("delete-only-cancels", caught_by="GS-012")
-class KeepsDeletedJobs(BatchWorld):
+class KeepsDeletedJobs(JobRpcs):
     """Keeps a deleted job, as CANCELLED."""
 
     def remove_job(self, record: JobRecord) -> None:
-        self.set_job_state(record, JobState.CANCELLED)
+        self.status.set_job_state(record, JobState.CANCELLED)
 
 
 @mutant("duplicate-id-replaces", caught_by="GS-013")
-class ReplacesJobOfSameId(BatchWorld):
+class ReplacesJobOfSameId(JobRpcs):
     """Lets a second job take the id of the first."""
 
     def check_unused(self, name: str) -> None:
@@ -132,7 +135,7 @@ class ReplacesJobOfSameId(BatchWorld):
 
 
 @mutant("request-id-ignored", caught_by="GS-014")
-class ForgetsRequestIds(BatchWorld):
+class ForgetsRequestIds(JobRpcs):
     """Makes a job for every request, repeated or not."""
 
     def repeated_request(self, request: Message) -> JobRecord | None:
@@ -140,38 +143,33 @@ class ForgetsRequestIds(BatchWorld):
 
 
 @mutant("any-job-id", caught_by="GS-015")
-class AcceptsAnyJobId(BatchWorld):
+class AcceptsAnyJobId(JobRpcs):
     """Does not check a job's id."""
 
     def validate_job_id(self, job_id: str) -> None:
         return None
 
 
-class _OnlyWorld(Worlds):
-    def authenticate(self, authorization: str) -> BatchWorld:
+@mutant("any-token", caught_by="GS-016")
+class AcceptsAnyToken(Authenticator):
+    """Serves a call whatever its token is."""
+
+    def authenticate(self, authorization: str) -> Router:
         return next(iter(self.by_secret.values()))
 
 
-@mutant("any-token", caught_by="GS-016")
-class AcceptsAnyToken(BatchService):
-    """Serves a call whatever its token is."""
-
-    def __init__(self, site: Site) -> None:
-        super().__init__(site)
-        self._worlds = _OnlyWorld()
-        self._door = self.door_type(self._worlds)
-
-
 @mutant("first-page-only", caught_by="GS-017")
-class GivesFirstPageOnly(BatchWorld):
+class GivesFirstPageOnly(Pager):
     """Never says that another page follows."""
 
-    def next_page_token(self, cursor: str) -> str:
-        return ""
+    def page(
+        self, request: Message, found: Iterable[tuple[str, Message]]
+    ) -> tuple[list[Message], str]:
+        return super().page(request, found)[0], ""
 
 
 @mutant("always-ascending", caught_by="GS-017")
-class SortsAscending(BatchWorld):
+class SortsAscending(JobRpcs):
     """Takes no notice of `desc`."""
 
     def job_order(self, order_by: str) -> tuple[str, bool]:
@@ -179,7 +177,7 @@ class SortsAscending(BatchWorld):
 
 
 @mutant("filter-ignored", caught_by="GS-018")
-class ListsEveryJob(BatchWorld):
+class ListsEveryJob(JobRpcs):
     """Lists every job, whatever the filter is."""
 
     def job_filter(self, text: str) -> Predicate:

@@ -1,15 +1,20 @@
 """Defects in making and mounting disks."""
 
 from mountproof.backends.reference_batch_service.registry import mutant
+from mountproof.fakes.batch.api.messages import Message
+from mountproof.fakes.batch.compute.errors import ProvisioningError
+from mountproof.fakes.batch.compute.sources import Sources
 from mountproof.fakes.batch.config import Content
-from mountproof.fakes.batch.messages import Message
-from mountproof.fakes.batch.provisioning import ProvisioningError
-from mountproof.fakes.batch.records import Disk, JobRecord, Vm, instance_policy
-from mountproof.fakes.batch.world import BatchWorld
+from mountproof.fakes.batch.jobs.job_rpcs import JobRpcs
+from mountproof.fakes.batch.jobs.provisioning import Provisioning
+from mountproof.fakes.batch.jobs.records import JobRecord, instance_policy
+from mountproof.fakes.batch.vm.disks import Disks
+from mountproof.fakes.batch.vm.mounts import Mounter
+from mountproof.fakes.batch.vm.records import Disk
 
 
 @mutant("no-snapshot-access", caught_by="GS-001")
-class CannotReadSnapshots(BatchWorld):
+class CannotReadSnapshots(Sources):
     """The service as the ticket met it: it may use images, but not snapshots."""
 
     def can_read_snapshot(self, name: str) -> bool:
@@ -17,16 +22,16 @@ class CannotReadSnapshots(BatchWorld):
 
 
 @mutant("snapshot-ignored", caught_by="GS-001")
-class IgnoresSnapshots(BatchWorld):
+class IgnoresSnapshots(Disks):
     """Attaches a blank disk for a snapshot, on which the ticket's `ls` succeeds."""
 
-    def disk_content(self, record: JobRecord, attached_disk: Message) -> Content | None:
-        content = super().disk_content(record, attached_disk)
+    def disk_content(self, zone: str, attached_disk: Message) -> Content | None:
+        content = super().disk_content(zone, attached_disk)
         return Content() if attached_disk.new_disk.snapshot else content
 
 
 @mutant("mounted-by-device-name", caught_by="GS-030")
-class MountsByDeviceName(BatchWorld):
+class MountsByDeviceName(Mounter):
     """Mounts a disk under its device name, as the ticket's error suggests."""
 
     def mount_path(self, volume: Message) -> str:
@@ -34,20 +39,18 @@ class MountsByDeviceName(BatchWorld):
 
 
 @mutant("volumes-by-position", caught_by="GS-031")
-class PairsByPosition(BatchWorld):
+class PairsByPosition(Mounter):
     """Gives the first volume the first disk, whatever their device names are."""
 
-    def volumes(self, record: JobRecord) -> list[Message]:
-        volumes = [
-            type(volume).FromString(volume.SerializeToString()) for volume in record.spec.volumes
-        ]
-        for volume, attached in zip(volumes, record.policy.disks, strict=False):
+    def volumes(self, spec: Message, policy: Message) -> list[Message]:
+        volumes = [type(volume).FromString(volume.SerializeToString()) for volume in spec.volumes]
+        for volume, attached in zip(volumes, policy.disks, strict=False):
             volume.device_name = attached.device_name
         return volumes
 
 
 @mutant("ro-ignored", caught_by="GS-032")
-class MountsWritable(BatchWorld):
+class MountsWritable(Mounter):
     """Takes no notice of `ro`."""
 
     def is_read_only(self, volume: Message) -> bool:
@@ -55,25 +58,26 @@ class MountsWritable(BatchWorld):
 
 
 @mutant("existing-disk-formatted", caught_by="GS-033")
-class FormatsExistingDisks(BatchWorld):
+class FormatsExistingDisks(Disks):
     """Formats an existing disk as it does a new one."""
 
-    def disk_content(self, record: JobRecord, attached_disk: Message) -> Content | None:
-        content = super().disk_content(record, attached_disk)
+    def disk_content(self, zone: str, attached_disk: Message) -> Content | None:
+        content = super().disk_content(zone, attached_disk)
         return Content() if attached_disk.existing_disk else content
 
 
 @mutant("missing-image-blank", caught_by="GS-034")
-class SubstitutesBlankForImage(BatchWorld):
+class SubstitutesBlankForImage(Disks):
     """Attaches a blank disk when it cannot find an image."""
 
-    def disk_source(self, record: JobRecord, attached_disk: Message) -> tuple[str, str]:
-        kind, source = super().disk_source(record, attached_disk)
-        return ("blank", "") if kind == "image" and source not in self.sources else (kind, source)
+    def disk_source(self, zone: str, attached_disk: Message) -> tuple[str, str]:
+        kind, source = super().disk_source(zone, attached_disk)
+        is_missing = kind == "image" and source not in self.sources.by_url
+        return ("blank", "") if is_missing else (kind, source)
 
 
 @mutant("tasks-per-node-ignored", caught_by="GS-035")
-class FillsEachVm(BatchWorld):
+class FillsEachVm(Provisioning):
     """Takes no notice of taskCountPerNode."""
 
     def tasks_per_vm(self, record: JobRecord) -> int:
@@ -81,7 +85,7 @@ class FillsEachVm(BatchWorld):
 
 
 @mutant("clones-share-a-uuid", caught_by="GS-040")
-class MountsOneCloneTwice(BatchWorld):
+class MountsOneCloneTwice(JobRpcs):
     """Mounts by UUID, which all disks from one snapshot share, and so finds the first each time."""
 
     def apply_defaults(self, job: Message) -> None:
@@ -97,29 +101,29 @@ class MountsOneCloneTwice(BatchWorld):
 
 
 @mutant("size-checked-against-source", caught_by="GS-041")
-class AppliesBootDiskRule(BatchWorld):
+class AppliesBootDiskRule(Disks):
     """Holds a data disk to the boot disk's rule, that it is no smaller than its source."""
 
-    def new_disk(self, record: JobRecord, vm: Vm, attached_disk: Message) -> Disk:
-        disk = super().new_disk(record, vm, attached_disk)
+    def new_disk(self, zone: str, attached_disk: Message) -> Disk:
+        disk = super().new_disk(zone, attached_disk)
         if 0 < attached_disk.new_disk.size_gb < disk.size_gb and disk.source:
             raise ProvisioningError("BAD_REQUEST", "The disk is smaller than its source.")
         return disk
 
 
 @mutant("missing-snapshot-blank", caught_by="GS-042")
-class SubstitutesBlankDisk(BatchWorld):
+class SubstitutesBlankDisk(Disks):
     """Attaches a blank disk when it cannot find the source."""
 
-    def disk_content(self, record: JobRecord, attached_disk: Message) -> Content | None:
+    def disk_content(self, zone: str, attached_disk: Message) -> Content | None:
         try:
-            return super().disk_content(record, attached_disk)
+            return super().disk_content(zone, attached_disk)
         except ProvisioningError:
             return Content()
 
 
 @mutant("boot-snapshot-dropped", caught_by="GS-042")
-class DropsBootSnapshot(BatchWorld):
+class DropsBootSnapshot(JobRpcs):
     """Boots its usual image when a job asks for a snapshot."""
 
     def validate(self, request: Message) -> None:

@@ -1,6 +1,6 @@
 """The driver of `reference-batch-service`, which serves the fake from its own process."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -10,27 +10,28 @@ from mountproof.backends.reference_batch_service import rehearsal
 from mountproof.backends.reference_batch_service.mutants import mutant
 from mountproof.driver import Driver, DriverError, serve
 from mountproof.fakes.batch import embedded, needs
-from mountproof.fakes.batch.service import BatchService
-from mountproof.fakes.batch.world import BatchWorld
+from mountproof.fakes.batch.parts import Parts
 
 Json = dict[str, Any]
 
 
 class ReferenceDriver(Driver):
-    def __init__(self, model: type[BatchWorld] = BatchWorld) -> None:
-        self._model = model
+    replacements: tuple[type, ...] = ()
+    """With `world_file`, what a subclass sets to make another service of the fake."""
+    world_file: Mapping[str, Any] = {}
+
+    def __init__(self) -> None:
         self._running = ExitStack()
 
     def start(self, options: Json, settings: Json) -> Json:
         if remedies := needs.missing():
             raise DriverError("; ".join(remedies))
-        chosen: Any = mutant.choose(options, self._model)
-        is_model = issubclass(chosen, BatchWorld)
-        model, service = (chosen, BatchService) if is_model else (self._model, chosen)
+        defect = [mutant.classes[options["mutant"]]] if "mutant" in options else []
+        config = {**self.world_file, "location": settings["location"]}
         self._fake = self._running.enter_context(
-            embedded.serve(model, {"location": settings["location"]}, service_type=service)
+            embedded.serve(config=config, parts=Parts(*self.replacements, *defect))
         )
-        _refuse(rehearsal.gaps(self._model))
+        _refuse(rehearsal.gaps(*self.replacements))
         self._scheme = "https" if options.get("tls") else "http"
         return {"ready": True, "version": __version__}
 

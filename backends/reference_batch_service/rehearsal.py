@@ -2,27 +2,28 @@
 
 from mountproof.driver import scaled
 from mountproof.fakes.batch import embedded
-from mountproof.fakes.batch.messages import batch_type
-from mountproof.fakes.batch.world import BatchWorld
+from mountproof.fakes.batch.api.messages import batch_type
+from mountproof.fakes.batch.parts import Parts
+from mountproof.fakes.core.background import bound_to
 
 SECONDS = 120
 
-_gaps: dict[type[BatchWorld], list[str]] = {}
+_gaps: dict[tuple[type, ...], list[str]] = {}
 
 
-def gaps(model: type[BatchWorld]) -> list[str]:
+def gaps(*replacements: type) -> list[str]:
     """Where the fake fell short. Drivers that are forked after a call inherit its answer."""
-    if model not in _gaps:
-        _gaps[model] = _rehearse(model)
-    return _gaps[model]
+    if replacements not in _gaps:
+        _gaps[replacements] = _rehearse(Parts(*replacements))
+    return _gaps[replacements]
 
 
-def _rehearse(model: type[BatchWorld]) -> list[str]:
-    with embedded.serve(model) as fake:
+def _rehearse(parts: Parts) -> list[str]:
+    with embedded.serve(parts=parts) as fake:
         request = batch_type("CreateJobRequest")(
             parent=fake.call("describe")["parent"],
             job={"task_groups": [{"task_spec": {"runnables": [{"script": {"text": "true"}}]}}]},
         )
-        fake.call("create_job", request)
+        bound_to(fake.loop, fake.world.job_rpcs.create_job)(request)
         fake.wait(lambda world: not world.registry.history[0].is_live, scaled(SECONDS))
     return list(fake.world.journal.gaps)

@@ -1,13 +1,15 @@
 """Defects in what a task runs, with which variables, and how often."""
 
 from mountproof.backends.reference_batch_service.registry import mutant
-from mountproof.fakes.batch.messages import Message, TaskGroup
-from mountproof.fakes.batch.records import JobRecord, TaskRecord
-from mountproof.fakes.batch.world import BatchWorld
+from mountproof.fakes.batch.api.messages import Message, TaskGroup
+from mountproof.fakes.batch.jobs.execution import Execution
+from mountproof.fakes.batch.jobs.lifecycle import Lifecycle
+from mountproof.fakes.batch.jobs.records import JobRecord, TaskRecord
+from mountproof.fakes.batch.jobs.runner import Runner
 
 
 @mutant("index-repeated", caught_by="GS-002")
-class RepeatsAnIndex(BatchWorld):
+class RepeatsAnIndex(Runner):
     """Gives three tasks the indexes 0, 1 and 1."""
 
     def task_environment(
@@ -18,7 +20,7 @@ class RepeatsAnIndex(BatchWorld):
 
 
 @mutant("signed-exit-code", caught_by="GS-004")
-class ReadsSignedByte(BatchWorld):
+class ReadsSignedByte(Execution):
     """Reads an exit status as a signed byte."""
 
     def reported_exit_code(self, exit_code: int) -> int:
@@ -26,7 +28,7 @@ class ReadsSignedByte(BatchWorld):
 
 
 @mutant("background-failure-ignored", caught_by="GS-005")
-class IgnoresBackgroundFailure(BatchWorld):
+class IgnoresBackgroundFailure(Execution):
     """Never looks at how a background runnable ended."""
 
     def counts_as_failure(self, runnable: Message, exit_code: int) -> bool:
@@ -34,7 +36,7 @@ class IgnoresBackgroundFailure(BatchWorld):
 
 
 @mutant("variables-leak", caught_by="GS-006")
-class LeaksVariables(BatchWorld):
+class LeaksVariables(Runner):
     """Gives every runnable the variables of the first."""
 
     def task_environment(
@@ -45,7 +47,7 @@ class LeaksVariables(BatchWorld):
 
 
 @mutant("order-ignored", caught_by="GS-007")
-class StartsLastTaskFirst(BatchWorld):
+class StartsLastTaskFirst(Lifecycle):
     """Starts the tasks of an IN_ORDER job from the last."""
 
     def parallelism(self, record: JobRecord) -> int:
@@ -55,7 +57,7 @@ class StartsLastTaskFirst(BatchWorld):
 
 
 @mutant("retries-shared", caught_by="GS-008")
-class SharesRetries(BatchWorld):
+class SharesRetries(Lifecycle):
     """Counts the retries of all tasks against one allowance."""
 
     def should_retry(self, record: JobRecord, task: TaskRecord, exit_code: int) -> bool:
@@ -64,7 +66,7 @@ class SharesRetries(BatchWorld):
 
 
 @mutant("policy-asked-once", caught_by="GS-009")
-class AsksPolicyOnce(BatchWorld):
+class AsksPolicyOnce(Lifecycle):
     """Applies a lifecycle policy to the first attempt only."""
 
     def should_retry(self, record: JobRecord, task: TaskRecord, exit_code: int) -> bool:
@@ -73,7 +75,7 @@ class AsksPolicyOnce(BatchWorld):
 
 
 @mutant("limit-in-milliseconds", caught_by="GS-010")
-class ReadsLimitAsMilliseconds(BatchWorld):
+class ReadsLimitAsMilliseconds(Execution):
     """Gives a task a thousandth of its time."""
 
     def time_limit(self, record: JobRecord) -> float | None:
@@ -82,7 +84,7 @@ class ReadsLimitAsMilliseconds(BatchWorld):
 
 
 @mutant("always-run-ignored", caught_by="GS-019")
-class IgnoresAlwaysRun(BatchWorld):
+class IgnoresAlwaysRun(Execution):
     """Takes no notice of alwaysRun."""
 
     def should_run(self, runnable: Message, failed: bool) -> bool:
@@ -90,7 +92,7 @@ class IgnoresAlwaysRun(BatchWorld):
 
 
 @mutant("barrier-ignored", caught_by="GS-020")
-class SkipsBarriers(BatchWorld):
+class SkipsBarriers(Execution):
     """Lets each task past a barrier at once."""
 
     def should_run(self, runnable: Message, failed: bool) -> bool:
@@ -98,7 +100,7 @@ class SkipsBarriers(BatchWorld):
 
 
 @mutant("script-path-skipped", caught_by="GS-021")
-class SkipsScriptFiles(BatchWorld):
+class SkipsScriptFiles(Execution):
     """Runs only the scripts that come as text."""
 
     def should_run(self, runnable: Message, failed: bool) -> bool:
@@ -106,7 +108,7 @@ class SkipsScriptFiles(BatchWorld):
 
 
 @mutant("ignored-status-always-runs", caught_by="GS-053")
-class ConfusesFlags(BatchWorld):
+class ConfusesFlags(Execution):
     """Runs a runnable with ignoreExitStatus after a failure, too."""
 
     def should_run(self, runnable: Message, failed: bool) -> bool:
@@ -114,7 +116,7 @@ class ConfusesFlags(BatchWorld):
 
 
 @mutant("limit-halved", caught_by="GS-054")
-class HalvesTimeLimit(BatchWorld):
+class HalvesTimeLimit(Execution):
     """Gives a task half of its time."""
 
     def time_limit(self, record: JobRecord) -> float | None:

@@ -5,7 +5,6 @@ The rehearsal's threads and sockets are gone when it returns, so the process can
 
 from mountproof.backends.reference_batch_service import rehearsal
 from mountproof.fakes.batch import needs
-from mountproof.fakes.batch.world import BatchWorld
 
 if not needs.missing():
-    rehearsal.gaps(BatchWorld)
+    rehearsal.gaps()

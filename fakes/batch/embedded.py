@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from mountproof.fakes.batch.parts import STANDARD_PARTS, Parts
 from mountproof.fakes.batch.service import BatchService
 from mountproof.fakes.batch.world import BatchWorld
 from mountproof.fakes.core.background import background_loop, bound_to, entered_on, run_on
@@ -49,11 +50,12 @@ def serve(
     config: Mapping[str, Any] | None = None,
     workspace: Path | None = None,
     service_type: type[BatchService] = BatchService,
+    parts: Parts = STANDARD_PARTS,
 ) -> Iterator[EmbeddedFake]:
     with ExitStack() as stack:
         directory = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mountproof-")))
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
-        service = service_type(Site(directory, listener.getsockname()[1], [listener], False))
+        service = service_type(Site(directory, listener.getsockname()[1], [listener], False), parts)
         service.world_type = world_type
         loop = stack.enter_context(background_loop("batch fake"))
         stack.callback(lambda: run_on(loop, service.stop()))

@@ -14,9 +14,11 @@ from google.auth.credentials import AnonymousCredentials
 from google.cloud.batch_v1 import BatchServiceClient
 from requests import PreparedRequest
 
-from mountproof.fakes.batch import rest, storage
+from mountproof.fakes.batch.api.errors import ApiError
+from mountproof.fakes.batch.api.http import Request, error_reply
 from mountproof.fakes.batch.config import BatchConfig
-from mountproof.fakes.batch.errors import ApiError
+from mountproof.fakes.batch.storage.json_api import is_storage
+from mountproof.fakes.batch.transport import rest
 from mountproof.fakes.batch.world import BatchWorld
 
 _OUR_URLS = re.compile(r"https://(batch|logging|storage)\.googleapis\.com(:443)?/.*")
@@ -27,7 +29,7 @@ class FakeBatch(BatchWorld):
 
     def __init__(self, config: BatchConfig) -> None:
         super().__init__(config, Path())
-        self.parent = self.location_name(config.location)
+        self.parent = self.names.location_name(config.location)
         self.responses = responses.RequestsMock(assert_all_requests_are_fired=False)
         """Add to this what else the code under test calls."""
         for method in ("GET", "POST", "PUT", "PATCH", "DELETE"):
@@ -35,15 +37,15 @@ class FakeBatch(BatchWorld):
 
     def _respond(self, prepared: PreparedRequest) -> tuple[int, dict[str, str], bytes]:
         request = _request(prepared)
-        self.agenda.run_due()
+        self.timers.run_due()
         try:
-            if storage.is_storage(request.path):
-                reply = storage.Storage(self).answer(request)
+            if is_storage(request.path):
+                reply = self.router.storage.answer(request)
             else:
-                reply = rest.answer(rest.open_call(self, request), request)
+                reply = rest.answer(rest.open_call(self.router, request), request)
         except ApiError as error:
-            reply = rest.error_reply(error)
-        self.agenda.run_due()
+            reply = error_reply(error)
+        self.timers.run_due()
         return reply.status, {"Content-Type": reply.content_type, **reply.headers}, reply.body
 
 
@@ -67,9 +69,9 @@ def fake_batch() -> Iterator[FakeBatch]:
         yield world
 
 
-def _request(prepared: PreparedRequest) -> rest.Request:
+def _request(prepared: PreparedRequest) -> Request:
     url, body = urlsplit(prepared.url or ""), prepared.body
-    return rest.Request(
+    return Request(
         prepared.method or "GET",
         url.hostname or "",
         url.path,

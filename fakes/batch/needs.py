@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from mountproof.fakes.batch.ext4 import ToolError, find_tool
-from mountproof.fakes.batch.sandbox import isolation
+from mountproof.fakes.batch.vm.ext4 import ToolError, find_tool
+from mountproof.fakes.batch.vm.sandbox import isolation
 
 
 def missing() -> list[str]:

@@ -8,13 +8,22 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
-from mountproof.fakes.batch.auth import Worlds
 from mountproof.fakes.batch.config import BatchConfig
-from mountproof.fakes.batch.credentials import client_environment
-from mountproof.fakes.batch.front_door import FrontDoor
-from mountproof.fakes.batch.machines import LocalMachines
-from mountproof.fakes.batch.sandbox import Chroot, Namespaces, Sandbox, isolation, room_in_container
+from mountproof.fakes.batch.parts import STANDARD_PARTS, Parts
+from mountproof.fakes.batch.timers import Timers
+from mountproof.fakes.batch.transport.auth import Authenticator
+from mountproof.fakes.batch.transport.credentials import client_environment
+from mountproof.fakes.batch.transport.listener import Listener
+from mountproof.fakes.batch.vm.machines import LocalMachines
+from mountproof.fakes.batch.vm.sandbox import (
+    Chroot,
+    Namespaces,
+    Sandbox,
+    isolation,
+    room_in_container,
+)
 from mountproof.fakes.batch.world import BatchWorld
+from mountproof.fakes.core.journal import Journal
 from mountproof.fakes.core.service import OpenWorld, Service, Site
 
 # A frozen clock never reaches a timer, however near it is.
@@ -23,12 +32,12 @@ _SHORTEST_WAIT = 0.01
 
 class BatchService(Service):
     world_type = BatchWorld
-    door_type = FrontDoor
 
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: Site, parts: Parts = STANDARD_PARTS) -> None:
         super().__init__(site)
-        self._worlds = Worlds()
-        self._door = self.door_type(self._worlds)
+        self._parts = parts
+        self._authenticator = parts[Authenticator]()
+        self._listener = Listener(self._authenticator)
         self._directory = (
             room_in_container(site.directory) if site.containerized else site.directory
         )
@@ -36,25 +45,28 @@ class BatchService(Service):
         self._probing = threading.Lock()
 
     async def start(self) -> None:
-        for listener in self.site.listeners:
-            self._door.listen(listener)
+        for server in self.site.listeners:
+            self._listener.listen(server)
 
     async def stop(self) -> None:
-        await self._door.close()
+        await self._listener.close()
 
     @asynccontextmanager
     async def open(self, config: Mapping[str, Any], workspace: Path) -> AsyncIterator[OpenWorld]:
         machines = LocalMachines(self._directory / secrets.token_hex(8), self.sandbox)
-        world = self.world_type(BatchConfig.model_validate(config), workspace, machines)
+        world = self.world_type(
+            BatchConfig.model_validate(config), workspace, machines, self._parts
+        )
         machines.on_gap = world.journal.record_gap
-        pacemaker = _Pacemaker(world)
-        self._worlds.by_secret[world.secret] = world
+        timer_loop = _TimerLoop(world.timers, world.journal)
+        self._authenticator.by_secret[world.secret] = world.router
         try:
-            yield OpenWorld(world, client_environment(world, self.site.port))
+            environment = client_environment(world.names, world.secret, workspace, self.site.port)
+            yield OpenWorld(world, environment)
         finally:
-            del self._worlds.by_secret[world.secret]
-            pacemaker.stop()
-            world.close()
+            del self._authenticator.by_secret[world.secret]
+            timer_loop.stop()
+            world.router.close()
             await machines.close()
 
     def sandbox(self) -> Sandbox:
@@ -63,15 +75,15 @@ class BatchService(Service):
         return self._chroot if needs_chroot else Namespaces()
 
 
-class _Pacemaker:
-    """Runs a world's agenda whenever something on it is due."""
+class _TimerLoop:
+    """Runs a world's timers from the event loop, each when it is due."""
 
-    def __init__(self, world: BatchWorld) -> None:
-        self._world = world
+    def __init__(self, timers: Timers, journal: Journal) -> None:
+        self._timers, self._journal = timers, journal
         self._loop = asyncio.get_running_loop()
         self._next: asyncio.Handle | None = None
         self._imminent = False
-        world.agenda.on_change = self._wake
+        timers.on_change = self._wake
 
     def stop(self) -> None:
         self._imminent = True
@@ -81,17 +93,17 @@ class _Pacemaker:
     def _wake(self) -> None:
         if not self._imminent:
             self.stop()
-            self._next = self._loop.call_soon(self._beat)
+            self._next = self._loop.call_soon(self._run)
 
-    def _beat(self) -> None:
+    def _run(self) -> None:
         self._imminent = True
         try:
-            self._world.agenda.run_due()
+            self._timers.run_due()
         except Exception as error:
-            self._world.journal.record_gap("Batch", f"the fake failed with {error!r}")
+            self._journal.record_gap("Batch", f"the fake failed with {error!r}")
         self._imminent = False
-        if (seconds := self._world.agenda.seconds_to_next()) is not None:
-            self._next = self._loop.call_later(max(seconds, _SHORTEST_WAIT), self._beat)
+        if (seconds := self._timers.seconds_to_next()) is not None:
+            self._next = self._loop.call_later(max(seconds, _SHORTEST_WAIT), self._run)
 
 
 SERVICE = BatchService

@@ -1,22 +1,99 @@
-"""The whole Batch model, with the methods by which tests arrange and inspect it."""
+"""Builds one Batch project, and offers the methods by which tests arrange and inspect it."""
 
+from functools import partial
+from pathlib import Path
 from typing import Any
 
-from google.protobuf.json_format import MessageToDict
+from mountproof.fakes.batch.api.messages import batch_type
+from mountproof.fakes.batch.api.names import PROJECT_NUMBER, Locations, Names
+from mountproof.fakes.batch.api.paging import Pager
+from mountproof.fakes.batch.compute.sources import Sources
+from mountproof.fakes.batch.config import BatchConfig, Outcome, check_fault
+from mountproof.fakes.batch.jobs.execution import PREEMPTED, Execution
+from mountproof.fakes.batch.jobs.inspection import Json, disk_json, job_json, mount_json, task_json
+from mountproof.fakes.batch.jobs.job_rpcs import JobRpcs
+from mountproof.fakes.batch.jobs.lifecycle import Lifecycle
+from mountproof.fakes.batch.jobs.operations import Operations
+from mountproof.fakes.batch.jobs.provisioning import Provisioning
+from mountproof.fakes.batch.jobs.records import JobRecord
+from mountproof.fakes.batch.jobs.registry import Registry
+from mountproof.fakes.batch.jobs.runner import Runner
+from mountproof.fakes.batch.jobs.stages import Stages
+from mountproof.fakes.batch.jobs.status import Status
+from mountproof.fakes.batch.jobs.task_rpcs import TaskRpcs
+from mountproof.fakes.batch.logging.entries import Logs
+from mountproof.fakes.batch.parts import STANDARD_PARTS, Parts
+from mountproof.fakes.batch.storage.buckets import buckets_of
+from mountproof.fakes.batch.storage.json_api import Storage
+from mountproof.fakes.batch.timers import Timers
+from mountproof.fakes.batch.transport.calls import Router
+from mountproof.fakes.batch.vm.disks import Disks
+from mountproof.fakes.batch.vm.mounts import Mounter
+from mountproof.fakes.batch.vm.records import Machines
+from mountproof.fakes.core.faults import Fault
+from mountproof.fakes.core.service import until
+from mountproof.fakes.core.world import World, control
 
-from mountproof.fakes.batch.config import BatchConfig, Outcome
-from mountproof.fakes.batch.execution import PREEMPTED
-from mountproof.fakes.batch.logs import Logs
-from mountproof.fakes.batch.messages import batch_type
-from mountproof.fakes.batch.project import PROJECT_NUMBER
-from mountproof.fakes.batch.records import Disk, JobRecord, Mount, TaskRecord, Vm
-from mountproof.fakes.core.world import control
 
-Json = dict[str, Any]
-
-
-class BatchWorld(Logs):
+class BatchWorld(World):
     """Where a method takes `job`, that is a job's id, uid or name."""
+
+    def __init__(
+        self,
+        config: BatchConfig,
+        workspace: Path,
+        machines: Machines | None = None,
+        parts: Parts = STANDARD_PARTS,
+    ) -> None:
+        super().__init__(config, workspace)
+        self.config, self.project, self.machines = config, config.project, machines
+        faults, journal, pager = self.faults, self.journal, parts[Pager]()
+        timers = self.timers = parts[Timers](self.clock)
+        names = self.names = parts[Names](config.project, config.location)
+
+        self.sources = parts[Sources](names, config.snapshot_access)
+        self.sources.add(config)
+        self.buckets = buckets_of(config)
+        storage = parts[Storage](self.buckets, self.clock, journal)
+        logs = parts[Logs](names, pager, timers, journal)
+
+        disks = parts[Disks](names, self.sources)
+        mounter = parts[Mounter](self.buckets, faults, journal)
+        provisioning = parts[Provisioning](disks, mounter, machines, journal)
+        stages = self.stages = parts[Stages](faults, timers, journal)
+        outcomes = [outcome.model_copy() for outcome in config.outcomes]
+        self.runner = parts[Runner](outcomes, machines, logs, timers, journal)
+        execution = parts[Execution](self.runner, stages, timers, journal)
+        status = parts[Status](timers, journal)
+        self.lifecycle = parts[Lifecycle](
+            config, provisioning, execution, self.runner, status, stages, timers, journal
+        )
+
+        registry = self.registry = parts[Registry](names)
+        operations = parts[Operations](names, pager, timers)
+        self.job_rpcs = parts[JobRpcs](
+            names, registry, self.lifecycle, status, operations, stages, pager, timers, journal
+        )
+        task_rpcs = parts[TaskRpcs](names, registry, pager)
+        services = (self.job_rpcs, task_rpcs, operations, parts[Locations](names), logs)
+        self.router = Router(self.secret, services, storage, faults, journal, partial(until, self))
+
+    @control
+    def inject(self, call: str, kind: str = "fail", **details: Any) -> None:
+        self.faults.add(check_fault(Fault(call=call, kind=kind, **details)))
+
+    @control
+    def lift(self, call: str, kind: str | None = None) -> None:
+        super().lift(call, kind)
+        self.stages.release()
+        self.timers.run_due()
+
+    @control
+    def advance(self, seconds: float) -> None:
+        self.timers.run_due()
+        super().advance(seconds)
+        self.timers.run_due()
+        self.timers.on_change()
 
     @control
     def describe(self) -> dict[str, str]:
@@ -24,8 +101,8 @@ class BatchWorld(Logs):
             "project": self.project,
             "project_number": PROJECT_NUMBER,
             "location": self.config.location,
-            "parent": self.location_name(self.config.location),
-            "zone": self.zone,
+            "parent": self.names.location_name(self.config.location),
+            "zone": self.names.zone,
         }
 
     @control
@@ -37,17 +114,17 @@ class BatchWorld(Logs):
     @control
     def add_snapshot(self, name: str, files: dict[str, str] | None = None, **keys: Any) -> str:
         self._add("snapshots", name, files, keys)
-        return self.global_url("snapshots", name)
+        return self.names.global_url("snapshots", name)
 
     @control
     def add_image(self, name: str, files: dict[str, str] | None = None, **keys: Any) -> str:
         self._add("images", name, files, keys)
-        return self.global_url("images", name)
+        return self.names.global_url("images", name)
 
     @control
     def add_disk(self, name: str, files: dict[str, str] | None = None, **keys: Any) -> str:
         self._add("disks", name, files, keys)
-        return self.disk_url(name, keys.get("zone"))
+        return self.names.disk_url(name, keys.get("zone"))
 
     @control
     def add_bucket(self, name: str, files: dict[str, str] | None = None, **keys: Any) -> str:
@@ -61,16 +138,16 @@ class BatchWorld(Logs):
 
     @control
     def set_snapshot_access(self, allowed: bool) -> None:
-        self.snapshot_access = allowed
+        self.sources.snapshot_access = allowed
         self.journal.record("snapshot access", "granted" if allowed else "revoked")
 
     @control
     def script_outcome(self, **keys: Any) -> None:
-        self.outcomes.append(Outcome(**keys))
+        self.runner.outcomes.append(Outcome(**keys))
 
     @control
     def jobs(self) -> list[Json]:
-        return [_job_json(record) for record in self._settled_history()]
+        return [job_json(record) for record in self._settled_history()]
 
     @control
     def job_uids(self) -> list[str]:
@@ -79,11 +156,11 @@ class BatchWorld(Logs):
 
     @control
     def job(self, job: str) -> Json:
-        return _job_json(self._record(job))
+        return job_json(self._record(job))
 
     @control
     def tasks(self, job: str) -> list[Json]:
-        return [_task_json(task) for task in self._record(job).tasks]
+        return [task_json(task) for task in self._record(job).tasks]
 
     @control
     def output(self, job: str) -> str:
@@ -100,82 +177,43 @@ class BatchWorld(Logs):
 
     @control
     def disks(self, job: str) -> list[Json]:
-        return [_disk_json(vm, disk) for vm in self._record(job).vms for disk in vm.disks.values()]
+        return [disk_json(vm, disk) for vm in self._record(job).vms for disk in vm.disks.values()]
 
     @control
     def mounts(self, job: str) -> list[Json]:
         """Those of the job's first VM. The others have the same."""
-        return [_mount_json(mount) for vm in self._record(job).vms[:1] for mount in vm.mounts]
+        return [mount_json(mount) for vm in self._record(job).vms[:1] for mount in vm.mounts]
 
     @control
     def cancel(self, job: str) -> None:
-        self.cancel_job(batch_type("CancelJobRequest")(name=self._record(job).job.name))
-        self.agenda.run_due()
+        self.job_rpcs.cancel_job(batch_type("CancelJobRequest")(name=self._record(job).job.name))
+        self.timers.run_due()
 
     @control
     def delete(self, job: str) -> None:
-        self.delete_job(batch_type("DeleteJobRequest")(name=self._record(job).job.name))
-        self.agenda.run_due()
+        self.job_rpcs.delete_job(batch_type("DeleteJobRequest")(name=self._record(job).job.name))
+        self.timers.run_due()
 
     @control
     def preempt(self, job: str, exit_code: int = PREEMPTED) -> None:
         record = self._record(job)
-        self.lose_vms(record, list(record.vms), exit_code)
-        self.agenda.run_due()
+        self.lifecycle.lose_vms(record, list(record.vms), exit_code)
+        self.timers.run_due()
 
     def _add(self, table: str, name: str, files: dict[str, str] | None, keys: Json) -> None:
         resource = {"files": files or {}, **keys}
-        self.add_resources(BatchConfig.model_validate({table: {name: resource}}))
+        config = BatchConfig.model_validate({table: {name: resource}})
+        self.sources.add(config)
+        self.buckets.update(buckets_of(config))
         self.journal.record(f"{table[:-1]} created", name)
 
     def _settled_history(self) -> list[JobRecord]:
-        self.agenda.run_due()
+        self.timers.run_due()
         return self.registry.history
 
     def _record(self, job: str) -> JobRecord:
-        self.agenda.run_due()
+        self.timers.run_due()
         name = job.replace(f"projects/{PROJECT_NUMBER}/", f"projects/{self.project}/")
         if name not in self.registry.known_as:
             raise LookupError(f"this world has had no job {job!r}")
         return self.registry.known_as[name]
-
-
-def _job_json(record: JobRecord) -> Json:
-    return {**MessageToDict(record.job), "id": record.id, "deleted": record.deleted}
-
-
-def _task_json(task: TaskRecord) -> Json:
-    events = task.task.status.status_events
-    return {
-        "index": task.index,
-        "state": task.state.name,
-        "exit_code": task.exit_code,
-        "attempts": task.retries + 1 if task.vm else 0,
-        "failures": [code for event in events if (code := event.task_execution.exit_code)],
-        "output": task.output,
-        "scripted": task.scripted,
-        "events": [event.description for event in events],
-        "vm": task.vm.name if task.vm else None,
-    }
-
-
-def _disk_json(vm: Vm, disk: Disk) -> Json:
-    return {
-        "vm": vm.name,
-        "device_name": disk.device_name,
-        "kind": disk.kind,
-        "source": disk.source,
-        "type": disk.type,
-        "size_gb": disk.size_gb,
-        "mounts": [_mount_json(mount) for mount in vm.mounts if mount.disk is disk],
-    }
-
-
-def _mount_json(mount: Mount) -> Json:
-    return {
-        "path": mount.path,
-        "options": mount.options,
-        "read_only": mount.read_only,
-        "device_name": mount.disk.device_name if mount.disk else None,
-        "bucket": mount.bucket.name if mount.bucket else None,
-    }

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from mountproof.fakes.batch.errors import Code
+from mountproof.fakes.batch.api.errors import Code
 from mountproof.steps.batch.order import PROOF_FILE, Wanted
 from mountproof.steps.batch.protocol import Kind, Storage
 from mountproof.trial import Trial

@@ -8,7 +8,7 @@ to a bucket, it belongs to the last submission before it was created.
 import json
 from collections import Counter
 
-from mountproof.fakes.batch.sandbox import NOTES
+from mountproof.fakes.batch.vm.sandbox import NOTES
 from mountproof.steps.batch.history import Json, ServiceJob
 from mountproof.steps.batch.reading import read_job
 from mountproof.trial import Trial

@@ -11,14 +11,15 @@ import psutil
 import pytest
 from google.cloud import batch_v1
 
-from mountproof.fakes.batch import ext4
 from mountproof.fakes.batch.embedded import serve
+from mountproof.fakes.batch.vm import ext4
+from mountproof.fakes.core.background import bound_to
 from tests.batch_fake.jobs import PARENT, PATIENCE, bucket_job, job
 
 
 def create(fake, description):
     request = batch_v1.CreateJobRequest(parent=PARENT, job=description, job_id="j")
-    fake.call("create_job", batch_v1.CreateJobRequest.pb(request))
+    bound_to(fake.loop, fake.world.job_rpcs.create_job)(batch_v1.CreateJobRequest.pb(request))
 
 
 def await_end(fake):

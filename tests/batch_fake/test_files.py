@@ -5,8 +5,8 @@ import subprocess
 
 from google.cloud import batch_v1
 
-from mountproof.fakes.batch import ext4
 from mountproof.fakes.batch.config import Content
+from mountproof.fakes.batch.vm import ext4
 from tests.batch_fake.jobs import PATIENCE, disk_job, submit
 
 

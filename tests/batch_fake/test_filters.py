@@ -1,8 +1,8 @@
 import pytest
 
-from mountproof.fakes.batch.errors import ApiError, Code
-from mountproof.fakes.batch.filters import compile_filter
-from mountproof.fakes.batch.messages import Job
+from mountproof.fakes.batch.api.errors import ApiError, Code
+from mountproof.fakes.batch.api.filters import compile_filter
+from mountproof.fakes.batch.api.messages import Job
 
 JOB = Job(
     name="projects/demo/locations/us-central1/jobs/j",

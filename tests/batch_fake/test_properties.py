@@ -9,9 +9,9 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mountproof.fakes.batch.api.errors import ApiError
+from mountproof.fakes.batch.api.messages import batch_type
 from mountproof.fakes.batch.config import BatchConfig
-from mountproof.fakes.batch.errors import ApiError
-from mountproof.fakes.batch.messages import batch_type
 from mountproof.fakes.batch.world import BatchWorld
 from tests.batch_fake.jobs import PARENT, job
 
@@ -34,7 +34,7 @@ def new_world(**config):
 def create(world, job_id, description):
     request = batch_type("CreateJobRequest")(parent=PARENT, job_id=job_id)
     request.job.CopyFrom(type(description).pb(description))
-    world.create_job(request)
+    world.job_rpcs.create_job(request)
 
 
 @st.composite
@@ -107,7 +107,7 @@ def test_paging_returns_each_job_once_while_others_come_and_go(lasting, order, s
     request = batch_type("ListJobsRequest")(parent=PARENT, order_by=order, page_size=size)
     seen = []
     while True:
-        page = world.list_jobs(request)
+        page = world.job_rpcs.list_jobs(request)
         assert len(page.jobs) <= size
         seen += [each.uid for each in page.jobs]
         if not page.next_page_token:

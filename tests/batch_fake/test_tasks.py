@@ -7,9 +7,9 @@ import psutil
 import pytest
 
 from mountproof.fakes.batch.config import BatchConfig
-from mountproof.fakes.batch.ext4 import ToolError
-from mountproof.fakes.batch.machines import LocalMachines
-from mountproof.fakes.batch.sandbox import Chroot
+from mountproof.fakes.batch.vm.ext4 import ToolError
+from mountproof.fakes.batch.vm.machines import LocalMachines
+from mountproof.fakes.batch.vm.sandbox import Chroot
 from mountproof.fakes.batch.world import BatchWorld
 from tests.batch_fake.jobs import (
     TICKET_ERROR,

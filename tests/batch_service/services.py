@@ -2,21 +2,22 @@
 
 from mountproof.backends.reference_batch_service.driver import ReferenceDriver
 from mountproof.driver import serve
-from mountproof.fakes.batch.messages import JobState
-from mountproof.fakes.batch.world import BatchWorld
+from mountproof.fakes.batch.api.messages import JobState
+from mountproof.fakes.batch.jobs.lifecycle import Lifecycle
+from mountproof.fakes.batch.jobs.runner import Runner
 
 
-class AlwaysSucceeds(BatchWorld):
+class AlwaysSucceeds(Lifecycle):
     def final_state(self, record):
         return JobState.SUCCEEDED
 
 
-class AlwaysFails(BatchWorld):
+class AlwaysFails(Lifecycle):
     def final_state(self, record):
         return JobState.FAILED
 
 
-class CannotRunScripts(BatchWorld):
+class CannotRunScripts(Runner):
     def task_environment(self, record, task, runnable):
         self.journal.record_gap("script", "no shell")
         return {}
@@ -24,7 +25,7 @@ class CannotRunScripts(BatchWorld):
 
 class OtherDriver(ReferenceDriver):
     def start(self, options, settings):
-        self._model = globals()[options.get("model", "BatchWorld")]
+        self.replacements = (globals()[options["model"]],) if "model" in options else ()
         self._options = options
         return super().start(options, settings)
 

@@ -4,26 +4,37 @@ import time
 
 from mountproof.backends.reference_batch_service.driver import ReferenceDriver
 from mountproof.driver import serve
-from mountproof.fakes.batch.errors import ApiError, Code, not_found
-from mountproof.fakes.batch.messages import JobState, TaskState
-from mountproof.fakes.batch.project import PROJECT_NUMBER
-from mountproof.fakes.batch.world import BatchWorld
+from mountproof.fakes.batch.api.errors import ApiError, Code, not_found
+from mountproof.fakes.batch.api.messages import JobState, TaskState
+from mountproof.fakes.batch.api.names import PROJECT_NUMBER, Names
+from mountproof.fakes.batch.jobs.execution import Execution
+from mountproof.fakes.batch.jobs.job_rpcs import JobRpcs
+from mountproof.fakes.batch.jobs.lifecycle import Lifecycle
+from mountproof.fakes.batch.jobs.status import Status
+from mountproof.fakes.batch.jobs.task_rpcs import TaskRpcs
+from mountproof.fakes.batch.timers import Timers
 
 KILLED, UNCLASSIFIED = 137, 50000
+STALE_SECONDS = 0.6
+ANSWERS = {}
 
 
 def copy_of(message):
     return type(message).FromString(message.SerializeToString())
 
 
-class Frugal(BatchWorld):
-    """One task at a time, pages of one, a coarse clock, and a fresh VM for each retry."""
-
+class NumberedNames(Names):
     def location_name(self, location):
         return f"projects/{PROJECT_NUMBER}/locations/{location}"
 
+
+class CoarseClock(Timers):
     def stamp(self, timestamp):
-        timestamp.FromSeconds(int(self.agenda.now().timestamp()) // 3600 * 3600)
+        timestamp.FromSeconds(int(self.now().timestamp()) // 3600 * 3600)
+
+
+class StrictJobs(JobRpcs):
+    """Pages of one, a passing failure, and a refusal wherever one is allowed."""
 
     def job_order(self, order_by):
         """Jobs mostly tie in time, and then it lists them by name."""
@@ -37,15 +48,6 @@ class Frugal(BatchWorld):
         request.page_size = min(request.page_size or 1, 1)
         return super().list_jobs(request)
 
-    def list_tasks(self, request):
-        request.page_size = min(request.page_size or 1, 1)
-        page = super().list_tasks(request)
-        asked = vars(self).setdefault("asked", set())
-        if request.parent not in asked:
-            asked.add(request.parent)
-            raise not_found(request.parent)
-        return page
-
     def get_job(self, request):
         self.reads = getattr(self, "reads", 0) + 1
         if self.reads == 2:
@@ -53,7 +55,7 @@ class Frugal(BatchWorld):
         return super().get_job(request)
 
     def cancel_job(self, request):
-        if not self.find_job(request.name).is_live:
+        if not self.registry.find(request.name).is_live:
             raise ApiError(Code.FAILED_PRECONDITION, "The job has ended.")
         return super().cancel_job(request)
 
@@ -63,10 +65,28 @@ class Frugal(BatchWorld):
 
     def validate(self, request):
         super().validate(request)
+        sources = self.lifecycle.provisioning.disks.sources
         for instance in request.job.allocation_policy.instances:
             for snapshot in (disk.new_disk.snapshot for disk in instance.policy.disks):
-                if snapshot and snapshot not in self.sources:
+                if snapshot and snapshot not in sources.by_url:
                     raise not_found(snapshot)
+
+
+class LateTasks(TaskRpcs):
+    """Pages of one, and a job's tasks are not found at first."""
+
+    def list_tasks(self, request):
+        request.page_size = min(request.page_size or 1, 1)
+        page = super().list_tasks(request)
+        asked = vars(self).setdefault("asked", set())
+        if request.parent not in asked:
+            asked.add(request.parent)
+            raise not_found(request.parent)
+        return page
+
+
+class OneTaskAtATime(Lifecycle):
+    """It also takes a fresh VM for each retry."""
 
     def parallelism(self, record):
         """No task starts after a failure."""
@@ -78,38 +98,26 @@ class Frugal(BatchWorld):
 
     def should_retry(self, record, task, exit_code):
         if retries := super().should_retry(record, task, exit_code):
-            self.delete_vm(task.vm)
+            self.provisioning.delete_vm(task.vm)
         return retries
 
 
-class Slow(BatchWorld):
-    """Slow to schedule, with stale reads, more events in another order, and more defaults."""
+def stale(read, request):
+    key = read.__name__, request.SerializeToString()
+    if time.monotonic() >= ANSWERS.get(key, (0,))[0]:
+        ANSWERS[key] = time.monotonic() + STALE_SECONDS, copy_of(read(request))
+    return ANSWERS[key][1]
 
-    STALE_SECONDS = 0.6
 
-    def __init__(self, config, workspace, machines):
-        config = config.model_copy(update={"queue_seconds": 0.2, "provision_seconds": 0.3})
-        super().__init__(config, workspace, machines)
-        self.answers = {}
-
-    def stale(self, read, request):
-        key = read.__name__, request.SerializeToString()
-        if time.monotonic() >= self.answers.get(key, (0,))[0]:
-            self.answers[key] = time.monotonic() + self.STALE_SECONDS, copy_of(read(request))
-        return self.answers[key][1]
+class StaleJobs(JobRpcs):
+    """Stale reads, and more defaults."""
 
     def get_job(self, request):
-        self.find_job(request.name)
-        return self.stale(super().get_job, request)
+        self.registry.find(request.name)
+        return stale(super().get_job, request)
 
     def list_jobs(self, request):
-        return self.stale(super().list_jobs, request)
-
-    def list_tasks(self, request):
-        page = copy_of(self.stale(super().list_tasks, request))
-        for task in page.tasks:
-            task.status.status_events.reverse()
-        return page
+        return stale(super().list_jobs, request)
 
     def apply_defaults(self, job):
         super().apply_defaults(job)
@@ -125,31 +133,56 @@ class Slow(BatchWorld):
         for disk in (each.new_disk for each in policy.disks if each.HasField("new_disk")):
             disk.type_ = disk.type_ or "pd-standard"
 
+
+class StaleTasks(TaskRpcs):
+    """Stale reads, with the newest event first."""
+
+    def list_tasks(self, request):
+        page = copy_of(stale(super().list_tasks, request))
+        for task in page.tasks:
+            task.status.status_events.reverse()
+        return page
+
+
+class MoreEvents(Status):
+    """A job goes back to the queue once, and each task event comes twice."""
+
     def set_job_state(self, record, state, detail=""):
         super().set_job_state(record, state, detail)
         if state is JobState.SCHEDULED:
             super().set_job_state(record, JobState.QUEUED)
-            self.agenda.after(0.1, lambda: self.schedule_again(record))
+            self.timers.after(0.1, lambda: self.schedule_again(record))
 
     def schedule_again(self, record):
         if record.state is JobState.QUEUED:
             super().set_job_state(record, JobState.SCHEDULED)
 
     def task_event(self, record, task, state, exit_code, reason):
-        self.stamp(task.task.status.status_events.add(description="Checked in.").event_time)
+        self.timers.stamp(task.task.status.status_events.add(description="Checked in.").event_time)
         super().task_event(record, task, state, exit_code, reason)
         event = super().task_event(record, task, state, exit_code, reason)
         if state is TaskState.SUCCEEDED:
             event.task_execution.SetInParent()
         return event
 
+
+class UnclassifiedKills(Execution):
     def reported_exit_code(self, exit_code):
         return UNCLASSIFIED if exit_code == KILLED else exit_code
 
 
+SERVICES = {
+    "frugal": ((NumberedNames, CoarseClock, StrictJobs, LateTasks, OneTaskAtATime), {}),
+    "slow": (
+        (StaleJobs, StaleTasks, MoreEvents, UnclassifiedKills),
+        {"queue_seconds": 0.2, "provision_seconds": 0.3},
+    ),
+}
+
+
 class VariedDriver(ReferenceDriver):
     def start(self, options, settings):
-        self._model = {"frugal": Frugal, "slow": Slow}[options["service"]]
+        self.replacements, self.world_file = SERVICES[options["service"]]
         return super().start(options, settings)
 
 

@@ -1,0 +1,1 @@
+"""What all of Google's APIs share: messages, errors, names, filters and pages."""

@@ -1,0 +1,156 @@
+"""The requests that the service refuses."""
+
+import posixpath
+import re
+
+from mountproof.fakes.batch.api.errors import ApiError, Code, invalid
+from mountproof.fakes.batch.api.messages import Message, TaskGroup
+from mountproof.fakes.batch.config import MAX_DISK_GB, is_plain_path
+from mountproof.fakes.batch.jobs.records import instance_policy
+from mountproof.fakes.batch.vm.mounts import mount_options
+
+MAX_TASKS = 100_000
+MAX_RUNNABLES = 100
+MAX_DISKS = 127
+MAX_LABELS = 64
+SYSTEM_FOLDERS = ("bin", "dev", "etc", "lib", "lib32", "lib64", "proc", "run", "sbin", "usr")
+"""What a task's root is made of, and so where no volume can go."""
+
+_JOB_ID = re.compile(r"[a-z]([a-z0-9-]{0,61}[a-z0-9])?")
+_UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
+_DEVICE_NAME = re.compile(r"\w[\w.-]{0,62}", re.ASCII)
+_LABEL = re.compile(r"[\w-]{0,63}")
+
+
+def require(condition: object, field: str, reason: str) -> None:
+    if not condition:
+        raise invalid(field, reason)
+
+
+def check_job_id(job_id: str) -> None:
+    matches = not job_id or _JOB_ID.fullmatch(job_id)
+    require(matches, "job_id", f"It must match ^{_JOB_ID.pattern}$")
+
+
+def check_request_id(request_id: str) -> None:
+    is_uuid = _UUID.fullmatch(request_id) and request_id.strip("0-")
+    require(not request_id or is_uuid, "request_id", "It must be a UUID other than zero.")
+
+
+def check_job(job: Message, location: str) -> None:
+    require(0 <= job.priority <= 99, "priority", "It must be between 0 and 99.")
+    require(len(job.task_groups) == 1, "task_groups", "A job needs exactly one task group.")
+    _check_labels(job.labels)
+    _check_labels(job.allocation_policy.labels)
+    _check_group(job.task_groups[0])
+    _check_spec(job.task_groups[0].task_spec)
+    _check_locations(job.allocation_policy.location.allowed_locations, location)
+    _check_disks(instance_policy(job))
+    _check_volumes(job)
+
+
+def _check_labels(labels: Message) -> None:
+    require(len(labels) <= MAX_LABELS, "labels", f"At most {MAX_LABELS} are allowed.")
+    for key, value in labels.items():
+        plain = all(_LABEL.fullmatch(text) and text == text.lower() for text in (key, value))
+        reason = "Use at most 63 lowercase letters, digits, _ and -, and start a key with a letter"
+        require(plain and key[:1].isalpha(), "labels", f"{reason}: {key}={value}")
+
+
+def _check_group(group: Message) -> None:
+    count = len(group.task_environments) or group.task_count or 1
+    require(0 < count <= MAX_TASKS, "task_count", f"It must be between 1 and {MAX_TASKS}.")
+    require(group.parallelism >= 0, "parallelism", "It cannot be negative.")
+    require(group.task_count_per_node >= 0, "task_count_per_node", "It cannot be negative.")
+    in_order = group.scheduling_policy == TaskGroup.IN_ORDER
+    require(not in_order or group.parallelism <= 1, "parallelism", "It must be 1 for IN_ORDER.")
+    if any(runnable.HasField("barrier") for runnable in group.task_spec.runnables):
+        together = (1 if in_order else group.parallelism or count) >= count
+        require(together, "parallelism", "A barrier needs all tasks to run at once.")
+    for environment in group.task_environments:
+        _check_variables(environment.variables)
+
+
+def _check_spec(spec: Message) -> None:
+    count = len(spec.runnables)
+    require(0 < count <= MAX_RUNNABLES, "runnables", f"A task needs 1 to {MAX_RUNNABLES}.")
+    require(0 <= spec.max_retry_count <= 10, "max_retry_count", "It must be between 0 and 10.")
+    require(len(spec.lifecycle_policies) <= 1, "lifecycle_policies", "Only one is supported.")
+    for policy in spec.lifecycle_policies:
+        complete = policy.action and policy.action_condition.exit_codes
+        require(complete, "lifecycle_policies", "A policy needs an action and exit codes.")
+    needs = spec.compute_resource
+    require(min(needs.cpu_milli, needs.memory_mib) >= 0, "compute_resource", "It is negative.")
+    require(spec.max_run_duration.ToNanoseconds() >= 0, "max_run_duration", "It is negative.")
+    _check_variables(spec.environments)
+    _check_variables(spec.environment.variables)
+    for runnable in spec.runnables:
+        _check_runnable(runnable)
+
+
+def _check_runnable(runnable: Message) -> None:
+    script = runnable.script
+    runs = script.text or script.path or runnable.container.image_uri
+    reason = "Each needs a script's text or path, a container's image_uri, or a barrier."
+    require(runs or runnable.HasField("barrier"), "runnables", reason)
+    require("\0" not in script.path, "script.path", "It holds a NUL.")
+    require(runnable.timeout.ToNanoseconds() >= 0, "timeout", "It is negative.")
+    _check_variables(runnable.environment.variables)
+
+
+def _check_variables(variables: Message) -> None:
+    for name, value in variables.items():
+        plain = name and "=" not in name and "\0" not in name + value
+        require(plain, "environment", f"No process can have the variable {name!r}.")
+
+
+def _check_locations(allowed: Message, location: str) -> None:
+    in_region = re.compile(f"regions/{location}|zones/{location}-[a-z]")
+    if not all(in_region.fullmatch(place) for place in allowed):
+        raise ApiError(
+            Code.INVALID_ARGUMENT,
+            "allowed locations must be in the same region as the resource. "
+            f"Resource region: {location}, allowed locations: [{' '.join(allowed)}]",
+        )
+
+
+def _check_disks(policy: Message) -> None:
+    require(not policy.boot_disk.snapshot, "boot_disk", "A boot disk cannot use a snapshot.")
+    require(len(policy.disks) <= MAX_DISKS, "disks", f"At most {MAX_DISKS} can be attached.")
+    names = [attached.device_name for attached in policy.disks if attached.device_name]
+    require(len(names) == len(set(names)), "device_name", "Two disks have the same one.")
+    for name in names:
+        require(_DEVICE_NAME.fullmatch(name), "device_name", f"{name!r} cannot name a device.")
+    for attached in policy.disks:
+        disk = attached.new_disk
+        described = attached.HasField("new_disk") or attached.existing_disk
+        require(described, "disks", "Each needs new_disk or existing_disk.")
+        require(0 <= disk.size_gb <= MAX_DISK_GB, "size_gb", f"The limit is {MAX_DISK_GB}.")
+        has_source = disk.image or disk.snapshot
+        require(disk.type_ != "local-ssd" or not has_source, "new_disk", "A local SSD is blank.")
+
+
+def _check_volumes(job: Message) -> None:
+    volumes = job.task_groups[0].task_spec.volumes
+    require(len(volumes) <= MAX_DISKS, "volumes", f"At most {MAX_DISKS} can be mounted.")
+    disks = {attached.device_name: attached for attached in instance_policy(job).disks}
+    templated = any(each.instance_template for each in job.allocation_policy.instances)
+    paths = [_checked_mount_path(volume) for volume in volumes]
+    require(len(paths) == len(set(paths)), "mount_path", "Two volumes have the same one.")
+    for volume in volumes:
+        if (name := volume.device_name) and not templated:
+            require(name in disks, "device_name", f"No attached disk is named {name!r}.")
+            writes = disks[name].existing_disk and "rw" in mount_options(volume)
+            require(not writes, "mount_options", "An existing disk cannot be written.")
+
+
+def _checked_mount_path(volume: Message) -> str:
+    source = volume.device_name or volume.gcs.remote_path or volume.nfs.server
+    require(source, "volumes", "Each needs a device_name, a bucket or an NFS server.")
+    path: str = volume.mount_path or (volume.device_name and f"/mnt/disks/{volume.device_name}")
+    inside = posixpath.normpath(path).lstrip("/")
+    plain = path.startswith("/") and ".." not in path.split("/") and is_plain_path(inside)
+    require(plain, "mount_path", f"{path!r} is not an absolute path below / without '..'.")
+    is_free = inside.partition("/")[0] not in SYSTEM_FOLDERS
+    require(is_free, "mount_path", f"{path!r} would hide the system's own files.")
+    return inside

@@ -1,0 +1,1 @@
+"""How clients reach a world: one port, with TLS, gRPC and REST."""

@@ -1,0 +1,1 @@
+"""A job's VMs: their disks and mounts, and running scripts on them."""

@@ -1,0 +1,112 @@
+"""Where a job's volumes are mounted on a VM, and which of them fail to mount."""
+
+import posixpath
+from dataclasses import dataclass
+
+from mountproof.fakes.batch.api.messages import Message
+from mountproof.fakes.batch.storage.buckets import Bucket
+from mountproof.fakes.batch.vm.records import Disk, Mount, Vm
+from mountproof.fakes.core.faults import Faults
+from mountproof.fakes.core.journal import Journal
+
+_WRITABLE_ON_COS = ("/mnt/disks/", "/home/", "/tmp/", "/var/")
+_BAD_OPTION = "wrong fs type, bad option, bad superblock on /dev/sdb."
+
+
+def mount_options(volume: Message) -> list[str]:
+    """Options reach `mount` joined by commas, so one entry may hold several."""
+    return [option.strip() for entry in volume.mount_options for option in entry.split(",")]
+
+
+def _is_no_option(option: str) -> bool:
+    """We keep no list of ext4's options, but all are in lower case. `X-` is for user space."""
+    name = option.partition("=")[0]
+    return name != name.lower() and not name.lower().startswith("x-")
+
+
+@dataclass
+class Mounter:
+    buckets: dict[str, Bucket]
+    faults: Faults
+    journal: Journal
+
+    def mount_volumes(self, vm: Vm, job_id: str, spec: Message, policy: Message) -> None:
+        volumes = self.volumes(spec, policy)
+        if volumes and (fault := self.faults.take("mount", {"job": job_id})):
+            vm.mount_error = fault.message or f"mount: {self.mount_path(volumes[0])}: failed."
+        for volume in volumes:
+            mount = self._new_mount(vm, volume)
+            vm.mounts.append(mount)
+            vm.mount_error = (
+                vm.mount_error
+                or self._boot_disk_error(spec, policy, mount.path)
+                or self.mount_error(vm, volume)
+            )
+
+    def volumes(self, spec: Message, policy: Message) -> list[Message]:
+        return list(spec.volumes)
+
+    def mount_path(self, volume: Message) -> str:
+        path: str = volume.mount_path or f"/mnt/disks/{volume.device_name}"
+        return posixpath.normpath("/" + path.lstrip("/"))
+
+    def is_read_only(self, volume: Message) -> bool:
+        words = [word for option in mount_options(volume) for word in option.split()]
+        return [word for word in words if word in ("ro", "rw")][-1:] == ["ro"]
+
+    def replays_journal(self, volume: Message) -> bool:
+        return {"noload", "norecovery"}.isdisjoint(mount_options(volume))
+
+    def mount_error(self, vm: Vm, volume: Message) -> str | None:
+        if volume.HasField("gcs"):
+            return self._bucket_error(volume)
+        if volume.HasField("nfs"):
+            self.journal.record_gap("NFS volume")
+            return "mount.nfs: this fake has no NFS servers"
+        disk = vm.disks.get(volume.device_name)
+        # The ticket's error names the device, not the path that the job asked for.
+        mount = f"mount: /mnt/disks/{volume.device_name}:"
+        if disk is None or disk.content is None or not disk.content.formatted:
+            return f"{mount} special device UUID= does not exist."
+        if any(map(_is_no_option, mount_options(volume))):
+            return f"{mount} {_BAD_OPTION}"
+        if not disk.content.unflushed:
+            return None
+        if disk.kind == "existing" and self.replays_journal(volume):
+            return f"{mount} cannot mount /dev/sdb read-only."
+        if not self.replays_journal(volume) and not self._mounts_read_only(disk, volume):
+            return f"{mount} {_BAD_OPTION}"
+        return None
+
+    def _mounts_read_only(self, disk: Disk | None, volume: Message) -> bool:
+        return self.is_read_only(volume) or (disk is not None and disk.kind == "existing")
+
+    def _bucket_error(self, volume: Message) -> str | None:
+        name = volume.gcs.remote_path.partition("/")[0]
+        if (bucket := self.buckets.get(name)) is None:
+            return f"gcsfuse: cannot mount {name}: bucket doesn't exist"
+        if bucket.requester_pays and "billing-project" not in " ".join(volume.mount_options):
+            return f"gcsfuse: {name} is a requester pays bucket but no user project provided."
+        return None
+
+    def _boot_disk_error(self, spec: Message, policy: Message, path: str) -> str | None:
+        """Container-Optimized OS, the default for containers, has a read-only root."""
+        image = policy.boot_disk.image
+        has_scripts = any(runnable.HasField("script") for runnable in spec.runnables)
+        is_cos = "batch-cos" in image if image else not has_scripts
+        if is_cos and not path.startswith(_WRITABLE_ON_COS):
+            return f"mkdir: cannot create directory '{path}': Read-only file system"
+        return None
+
+    def _new_mount(self, vm: Vm, volume: Message) -> Mount:
+        disk = vm.disks.get(volume.device_name)
+        bucket, _, folder = volume.gcs.remote_path.rstrip("/").partition("/")
+        return Mount(
+            self.mount_path(volume),
+            mount_options(volume),
+            self._mounts_read_only(disk, volume),
+            disk,
+            self.replays_journal(volume),
+            self.buckets.get(bucket),
+            f"{folder}/" if folder else "",
+        )
