@@ -23,11 +23,12 @@ Feature: Cancellation
 
     Scenario: A cancelled job of several tasks stops, and is not retried
       Given the service keeps jobs running
-      And a job of 3 tasks
-      And the job asks for 1 retry after any failure
+      And a job with:
+        | tasks   | 3 |
+        | retries | 1 |
       When the job is submitted
-      Then unless it was refused, the job reaches the service
-      When the job is cancelled
+      And the backend chooses to accept the job
+      And the job is cancelled
       Then the job ends as cancelled
       And the service has stopped the job
 
@@ -44,7 +45,7 @@ Feature: Cancellation
 
     Scenario: Another job outlives the cancellation
       Given the service keeps jobs running
-      And another job has been submitted
+      And another job is submitted
       And a job
       When the job is submitted
       And the job is cancelled
@@ -73,7 +74,7 @@ Feature: Cancellation
       And a job
       When the job is submitted
       And an operator cancels the job at the service
-      Then the job ends as failed or cancelled
+      Then the job becomes failed or cancelled promptly
 
     Scenario: A slow cancellation of a job that never started is no success
       Given the service keeps jobs queued
@@ -83,7 +84,7 @@ Feature: Cancellation
       And an operator cancels the job at the service
       Then the job is not reported as succeeded
       When the service lets jobs go on
-      Then the job ends as failed or cancelled
+      Then the job becomes failed or cancelled promptly
 
   @GB-015 @core
   Rule: A job that someone else deletes ends, and is not reported as succeeded
@@ -94,7 +95,7 @@ Feature: Cancellation
       And a job
       When the job is submitted
       And an operator deletes the job at the service
-      Then the job ends as failed or cancelled
+      Then the job becomes failed or cancelled promptly
 
     Scenario: A slow deletion of a job that never started is no success
       Given the service keeps jobs queued
@@ -104,7 +105,7 @@ Feature: Cancellation
       And an operator deletes the job at the service
       Then the job is not reported as succeeded
       When the service lets jobs go on
-      Then the job ends as failed or cancelled
+      Then the job becomes failed or cancelled promptly
 
   @GB-019 @core @advisory
   Rule: Cancelling a job that has ended does not change its outcome

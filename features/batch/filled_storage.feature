@@ -5,7 +5,8 @@ Feature: Images, existing disks and buckets
     Source: Google Batch ticket, whose workaround this is; Cromwell issue 7503
 
     Scenario: Two tasks read an image
-      Given a job of 2 tasks
+      Given a job with:
+        | tasks | 2 |
       And the job asks for this storage:
         | name      | kind  |
         | reference | image |
@@ -25,7 +26,8 @@ Feature: Images, existing disks and buckets
       When the job is submitted
       Then the job runs and succeeds
       And every task has its storage
-      And no task can write to "reference"
+      And every task has "reference" with:
+        | read_only | yes |
 
   @GB-027 @disks
   Rule: A job that asks for several kinds of storage finds each in its own place
@@ -53,7 +55,8 @@ Feature: Images, existing disks and buckets
       When the job is submitted
       Then the job runs and succeeds
       And every task has its storage
-      And no task can write to "inputs"
+      And every task has "inputs" with:
+        | read_only | yes |
 
   @GB-029 @disks
   Rule: A requester-pays bucket is mounted with the job's billing project

@@ -155,7 +155,8 @@ Feature: Laws
 
     Scenario: Every task of a cancelled job is stopped
       Given the service keeps jobs scheduled
-      And a job of 2 tasks
+      And a job with:
+        | tasks | 2 |
       When the job is submitted
       And the job is cancelled
       Then the job ends as cancelled
@@ -166,6 +167,7 @@ Feature: Laws
 
     Scenario: A job that waits is not sent again
       Given the service keeps jobs queued
-      And a job of 2 tasks
+      And a job with:
+        | tasks | 2 |
       When the job is submitted
       Then the job stays active

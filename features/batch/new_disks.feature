@@ -12,21 +12,23 @@ Feature: Blank disks
       When the job is submitted
       Then the job runs and succeeds
       And every task has its storage
-      And every task can write to "scratch"
+      And every task has "scratch" with:
+        | read_only | no |
 
   @GB-021 @disks
   Rule: A disk is at least as large as the job asked
     Source: Nextflow issues 1331 and 3776; Cromwell pull request 5224
 
     Scenario Outline: A disk has the size that was asked for
-      Given a job
-      And the job asks for the machine type "n1-standard-4"
+      Given a job with:
+        | machine_type | n1-standard-4 |
       And the job asks for this storage:
         | name    | kind   | size_gb |
         | scratch | <kind> | <size>  |
       When the job is submitted
       Then the job runs and succeeds
-      And the disk "scratch" holds at least <size> GB
+      And every task has "scratch" with:
+        | min_size_gb | <size> |
 
       Examples:
         | kind      | size |
@@ -44,15 +46,16 @@ Feature: Blank disks
         | scratch | blank | pd-ssd |
       When the job is submitted
       Then the job runs and succeeds
-      And the disk "scratch" is of the type "pd-ssd"
+      And every task has "scratch" with:
+        | type | pd-ssd |
 
   @GB-023 @disks
   Rule: The disks that the backend adds of its own suit the job's machine
     Source: dsub issues 301 and 310, where a pd-standard boot disk kept newer machines from starting
 
     Scenario: A job runs on a machine that takes no standard disk
-      Given a job
-      And the job asks for the machine type "c3-standard-8"
+      Given a job with:
+        | machine_type | c3-standard-8 |
       And the job asks for this storage:
         | name    | kind  | type   |
         | scratch | blank | pd-ssd |
@@ -65,8 +68,8 @@ Feature: Blank disks
     Source: Nextflow issue 3948. Advisory, because a backend may leave the number to its user.
 
     Scenario: A small request runs on a machine that needs two local SSDs
-      Given a job
-      And the job asks for the machine type "n2-standard-16"
+      Given a job with:
+        | machine_type | n2-standard-16 |
       And the job asks for this storage:
         | name    | kind      | size_gb |
         | scratch | local-ssd | 100     |

@@ -28,7 +28,8 @@ Feature: Telling the truth about a job's outcome
         | running   |
 
     Scenario: A job is active until its last task ends
-      Given a job of 2 tasks
+      Given a job with:
+        | tasks | 2 |
       And the service keeps every task but the first running
       When the job is submitted
       And a task of the job has succeeded
@@ -42,7 +43,8 @@ Feature: Telling the truth about a job's outcome
 
     Scenario: A failing script fails the job
       Given a plain job runs and succeeds
-      And a job whose script exits with status 1
+      And a job with:
+        | exit_status | 1 |
       When the job is submitted
       Then the job runs and fails
 
@@ -64,10 +66,11 @@ Feature: Telling the truth about a job's outcome
     Scenario: The exit status is relayed
       Given a plain job runs and succeeds
       And jobs wait a minute for their VMs
-      And a job whose script exits with an unusual status
+      And a job with:
+        | exit_status | unusual |
       When the job is submitted
       Then the job runs and fails
-      And the reason names that status
+      And the reason gives the script's exit status
 
     Scenario: Small and large exit statuses are relayed
       When these jobs run, one after another:
@@ -101,14 +104,14 @@ Feature: Telling the truth about a job's outcome
       And the service answers every "CreateJob" call with INVALID_ARGUMENT
       And a job
       When the job is submitted
-      Then the job is refused or fails
+      Then the job becomes rejected or failed
       And the reason gives the service's cause
 
     Scenario Outline: A refusal of another kind reaches the user
       Given the service answers every "CreateJob" call with <code>
       And a job
       When the job is submitted
-      Then the job is refused or fails
+      Then the job becomes rejected or failed
       And the reason gives the service's cause
 
       Examples:
@@ -122,7 +125,8 @@ Feature: Telling the truth about a job's outcome
     Source: Batch API reference, TaskGroup.taskCount
 
     Scenario: Three tasks all run
-      Given a job of 3 tasks
+      Given a job with:
+        | tasks | 3 |
       When the job is submitted
       Then the job runs and succeeds
 
@@ -139,13 +143,15 @@ Feature: Telling the truth about a job's outcome
     Scenario: A job fails although two of its three tasks succeed
       Given a plain job runs and succeeds
       And the service fails the second task that it starts
-      And a job of 3 tasks
+      And a job with:
+        | tasks | 3 |
       When the job is submitted
       Then the job fails
 
     Scenario Outline: A job fails with its <ordinal> task
       Given the service fails the <ordinal> task that it starts
-      And a job of 3 tasks
+      And a job with:
+        | tasks | 3 |
       When the job is submitted
       Then the job fails
 
@@ -160,10 +166,11 @@ Feature: Telling the truth about a job's outcome
 
     Scenario: The time limit ends a long script
       Given a plain job runs and succeeds
-      And a job whose script runs for an hour
-      And the job asks for a time limit of 1 second
+      And a job with:
+        | sleep_seconds      | 3600 |
+        | time_limit_seconds | 1    |
       When the job is submitted
-      Then the job ends as failed or cancelled
+      Then the job becomes failed or cancelled promptly
       And the service has stopped the job
 
   @GB-017 @core

@@ -7,9 +7,9 @@ Feature: Spot VMs and retries
     Scenario: Preemption is named as the cause
       Given a plain job runs and succeeds
       And jobs wait a minute for their VMs
-      And the service preempts the next task
-      And a job
-      And the job asks for a Spot VM
+      And the service preempts the first task that it starts
+      And a job with:
+        | spot | yes |
       When the job is submitted
       Then the job fails naming preemption, or is run again and succeeds
 
@@ -18,19 +18,19 @@ Feature: Spot VMs and retries
     Source: Cromwell pull request 7684; Batch API reference, TaskSpec.maxRetryCount
 
     Scenario: A job survives preemption
-      Given the service preempts the next task
-      And a job
-      And the job asks for a Spot VM
-      And the job asks for 1 retry after any failure
+      Given the service preempts the first task that it starts
+      And a job with:
+        | spot    | yes |
+        | retries | 1   |
       When the job is submitted
       Then the job runs and succeeds
 
     Scenario: A preempted job is active while it runs again
-      Given the service preempts the next task
+      Given the service preempts the first task that it starts
       And the service keeps jobs running
-      And a job
-      And the job asks for a Spot VM
-      And the job asks for 1 retry after any failure
+      And a job with:
+        | spot    | yes |
+        | retries | 1   |
       When the job is submitted
       Then the job stays active
 
@@ -48,11 +48,13 @@ Feature: Spot VMs and retries
 
     Scenario: A failing script runs once on a Spot VM
       Given a plain job runs and succeeds
-      And a job whose script exits with status 1
-      And the job asks for a Spot VM
-      And the job asks for 2 retries after preemption
+      And a job with:
+        | exit_status        | 1   |
+        | spot               | yes |
+        | preemption_retries | 2   |
       When the job is submitted
-      Then unless it was refused, the job fails after one attempt
+      And the backend chooses to accept the job
+      Then the job fails after one attempt
 
     Scenario: No other failure of the service's is retried as preemption
       When these jobs run, one after another:

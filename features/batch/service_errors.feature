@@ -57,7 +57,8 @@ Feature: A service that falters
 
     Scenario: A job fails although its log cannot be read
       Given the service answers every "ListLogEntries" call with PERMISSION_DENIED
-      And a job whose script exits with status 1
+      And a job with:
+        | exit_status | 1 |
       When the job is submitted
       Then the job runs and fails
 
@@ -67,13 +68,13 @@ Feature: A service that falters
 
     Scenario: A lost reply makes no duplicate
       Given a plain job runs and succeeds
-      And the service loses its reply to the next "CreateJob" call
+      And the service answers the next "CreateJob" call with UNAVAILABLE, after carrying it out
       And a job
       When the job is submitted
       Then the job comes to an end, having been created once
 
     Scenario: A creation that times out makes no duplicate
-      Given the service loses its reply to the next "CreateJob" call, as DEADLINE_EXCEEDED
+      Given the service answers the next "CreateJob" call with DEADLINE_EXCEEDED, after carrying it out
       And a job
       When the job is submitted
       Then the job comes to an end, having been created once
@@ -84,13 +85,13 @@ Feature: A service that falters
 
     Scenario: A repeated creation finds the job
       Given a plain job runs and succeeds
-      And the service loses its reply to the next "CreateJob" call
+      And the service answers the next "CreateJob" call with UNAVAILABLE, after carrying it out
       And a job
       When the job is submitted
       Then if the backend repeated the call, the job succeeds
 
     Scenario: A creation that is repeated after a time-out finds the job
-      Given the service loses its reply to the next "CreateJob" call, as DEADLINE_EXCEEDED
+      Given the service answers the next "CreateJob" call with DEADLINE_EXCEEDED, after carrying it out
       And a job
       When the job is submitted
       Then if the backend repeated the call, the job succeeds
@@ -102,7 +103,7 @@ Feature: A service that falters
     Scenario: A lost reply leaves no orphan
       Given a plain job runs and succeeds
       And the service keeps jobs running
-      And the service loses its reply to the next "CreateJob" call
+      And the service answers the next "CreateJob" call with UNAVAILABLE, after carrying it out
       And a job
       When the job is submitted
       Then the backend follows the job to success, or has stopped it

@@ -6,8 +6,9 @@ Feature: Disks made from snapshots
 
     Scenario: The ticket's job reads its snapshot
       Given a plain job runs and succeeds
-      And a job of 4 tasks
-      And the job asks for the machine type "c2-standard-4"
+      And a job with:
+        | tasks        | 4             |
+        | machine_type | c2-standard-4 |
       And the job asks for this storage:
         | name  | kind     | type        | size_gb | read_only | mount_options |
         | conda | snapshot | pd-standard | 100     | yes       | noload        |
@@ -27,7 +28,8 @@ Feature: Disks made from snapshots
       When the job is submitted
       Then the job runs and succeeds
       And every task has its storage
-      And no task can write to "conda"
+      And every task has "conda" with:
+        | read_only | yes |
 
     Scenario: A writable disk takes writes
       Given a job
@@ -37,7 +39,8 @@ Feature: Disks made from snapshots
       When the job is submitted
       Then the job runs and succeeds
       And every task has its storage
-      And every task can write to "conda"
+      And every task has "conda" with:
+        | read_only | no |
 
   @GB-031 @snapshots
   Rule: A disk is mounted with the job's mount options
@@ -50,7 +53,8 @@ Feature: Disks made from snapshots
         | conda | snapshot | yes       | noload        |
       When the job is submitted
       Then the job runs and succeeds
-      And "conda" is mounted with the option "noload"
+      And every task has "conda" with:
+        | mount_option | noload |
 
   @GB-032 @snapshots
   Rule: Each disk comes from the snapshot that the job names for it

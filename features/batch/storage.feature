@@ -13,7 +13,9 @@ Feature: Storage that a job cannot have
     Scenario: A mount error reaches the user
       Given the service cannot mount storage
       When a job is submitted with the first kind of storage that the backend accepts
-      Then unless it was refused, the job fails with the service's cause
+      And the backend chooses to accept the job
+      Then the job fails
+      And the reason gives the service's cause
 
     Scenario: The ticket's mount error reaches the user
       Given the service has lost its access to snapshots
@@ -22,7 +24,9 @@ Feature: Storage that a job cannot have
         | name  | kind     | type        | size_gb | read_only | mount_options |
         | conda | snapshot | pd-standard | 100     | yes       | noload        |
       When the job is submitted
-      Then unless it was refused, the job fails with the service's cause
+      And the backend chooses to accept the job
+      Then the job fails
+      And the reason gives the service's cause
 
   @GB-016 @core
   Rule: Storage that a job asks for is attached or refused, never dropped in silence

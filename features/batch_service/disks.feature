@@ -27,8 +27,8 @@ Feature: Disks
       When each transport creates a job with each of:
         | instance.disks = [{ deviceName = "device", newDisk = { type = "pd-balanced", sizeGb = 10 } }] |
         | instance.disks = [{ deviceName = "device", newDisk = { type = "local-ssd", sizeGb = 375 } }]  |
-      Then the job before it succeeds
-      And each job succeeds
+      Then the job before it becomes SUCCEEDED
+      And each job becomes SUCCEEDED
       # The disks of those jobs went with their VMs.
       And these jobs do as they say:
         """
@@ -58,7 +58,7 @@ Feature: Disks
         test "$(cat /mnt/disks/tools/data/proof.txt)" = {{tools text}} || exit 42
         '''
         """
-      Then each job succeeds
+      Then each job becomes SUCCEEDED
 
   @GS-032 @disks
   Rule: A volume with the mount option "ro" refuses writes
@@ -81,7 +81,7 @@ Feature: Disks
         if touch /mnt/disks/locked/new; then exit 43; fi
         '''
         """
-      Then each job succeeds
+      Then each job becomes SUCCEEDED
       # The option counts among others, and on a disk from an image.
       Given the image "tools" with a file "proof.txt"
       Then these jobs do as they say:
@@ -118,7 +118,7 @@ Feature: Disks
         task.volumes = [{ deviceName = "old", mountPath = "/mnt/disks/old", mountOptions = ["ro"] }]
         script = 'test "$(cat /mnt/disks/old/data/proof.txt)" = {{archive text}} || exit 41'
         """
-      Then each job succeeds
+      Then each job becomes SUCCEEDED
 
   @GS-034 @disks
   Rule: A job never succeeds without an image or an existing disk that it asked for

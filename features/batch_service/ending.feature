@@ -11,11 +11,11 @@ Feature: Cancelling and deleting jobs
       When each transport creates a job with each of:
         | script = 'sleep 3600' |
         | script = 'sleep 3600' |
-      Then each job is running
+      Then each job becomes RUNNING
       When each transport cancels its job
-      Then each job is cancelled
+      Then each job becomes CANCELLED
       And none of its tasks is running
-      And the job before it is running
+      And the job before it becomes RUNNING
       # Neither a retry nor a waiting task takes the place of one that was stopped.
       When each transport creates the job:
         """
@@ -23,9 +23,9 @@ Feature: Cancelling and deleting jobs
         task.maxRetryCount = 2
         script = 'sleep 3600'
         """
-      Then each job is running
+      Then each job becomes RUNNING
       When each transport cancels its job
-      Then each job is cancelled
+      Then each job becomes CANCELLED
       And none of its tasks is running
 
   @GS-012 @core
@@ -36,12 +36,12 @@ Feature: Cancelling and deleting jobs
       When each transport creates a job with each of:
         | script = 'true' |
         | script = 'true' |
-      Then each job succeeds
+      Then each job becomes SUCCEEDED
       When each transport deletes its job
       Then each job is gone
-      And the job before it succeeds
+      And the job before it becomes SUCCEEDED
       When each transport creates a job with each of:
         | script = 'sleep 3600' |
-      Then each job is running
+      Then each job becomes RUNNING
       When each transport deletes its job
       Then each job is gone

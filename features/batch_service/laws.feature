@@ -14,12 +14,12 @@ Feature: Laws
     Scenario: One job is cancelled after its end, and another as soon as it is created
       When each transport creates a job with each of:
         | script = 'true' |
-      Then each job succeeds
+      Then each job becomes SUCCEEDED
       When each transport tries to cancel its job
       And each transport creates a job with each of:
         | script = 'sleep 3600' |
       And each transport cancels its job
-      Then each job is cancelled
+      Then each job becomes CANCELLED
       And none of its tasks is running
 
   @GS-051 @core @law
@@ -66,7 +66,7 @@ Feature: Laws
         | task.maxRetryCount = "{{1..10}}"                                                            |
         | task.environment.variables.NAME = "{{name}} é"                                              |
         | task.runnables = [{ script.text = "true", displayName = "{{name}}", labels.step = "only" }] |
-      Then every job succeeds
+      Then every job so far becomes SUCCEEDED
 
   @GS-053 @core @law
   Rule: Each runnable runs exactly when its flags say so, and no task more often than its job allows

@@ -16,11 +16,11 @@ Feature: Listing jobs and tasks
         request.jobId = "a-{{random}}"
         group.taskCount = 3
         """
-      Then each job succeeds
+      Then each job becomes SUCCEEDED
       And it has 3 tasks that succeeded, and no other
       And pages of 2 list each job once
       And pages of 2 list each of its tasks once
-      And ListJobs sorts the jobs as follows:
+      And ListJobs answers as follows:
         | orderBy          | jobs    |
         | name             | 3, 1, 2 |
         | name desc        | 2, 1, 3 |
@@ -37,7 +37,7 @@ Feature: Listing jobs and tasks
         job.labels.team = "research"
         script = 'false'
         """
-      Then each job fails
+      Then each job becomes FAILED
       When each transport creates a job with each of:
         | script = 'true' |
       And each transport creates the job:
@@ -45,10 +45,10 @@ Feature: Listing jobs and tasks
         job.labels = { team = "sales", deadline = "soon" }
         job.allocationPolicy.labels.team = "research"
         """
-      Then the job before it succeeds
-      And each job succeeds
+      Then the job before it becomes SUCCEEDED
+      And each job becomes SUCCEEDED
       And it has 1 task that succeeded, and no other
-      And ListJobs filters the jobs as follows:
+      And ListJobs answers as follows:
         | filter                                              | jobs |
         | labels.team="research"                              | 1, 2 |
         | labels.team="nobody"                                |      |
@@ -60,11 +60,11 @@ Feature: Listing jobs and tasks
         | labels.deadline:*                                   | 3    |
         | allocationPolicy.labels.team=research               | 3    |
         | labels.deadline="research"                          |      |
-      And ListJobs filters the jobs as follows:
+      And ListJobs answers as follows:
         | filter                                                                | jobs |
         | (labels.team=research AND status.state="FAILED") OR labels.deadline:* | 1, 3 |
         | labels.team=research AND (status.state="FAILED" OR labels.deadline:*) | 1    |
-      And ListTasks filters its tasks as follows:
+      And ListTasks answers as follows:
         | filter          | tasks |
         | State=SUCCEEDED | 1     |
         | State=RUNNING   | 0     |

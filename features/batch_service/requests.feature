@@ -15,7 +15,7 @@ Feature: What CreateJob accepts
         """
       Then each job is named by its id, for the other transport too
       And the same request is refused with ALREADY_EXISTS
-      And each job succeeds
+      And each job becomes SUCCEEDED
       And the same request is refused with ALREADY_EXISTS
       And no other region shows its job
 
@@ -34,7 +34,7 @@ Feature: What CreateJob accepts
         """
         request.requestId = "{{uuid}}"
         """
-      Then each job succeeds
+      Then each job becomes SUCCEEDED
       And each request has made one job
 
   @GS-015 @core
@@ -47,7 +47,7 @@ Feature: What CreateJob accepts
         | job.priority = 99                                                           |
         | task.maxRetryCount = 10                                                     |
         | group = { schedulingPolicy = "IN_ORDER", taskCount = 2, parallelism = 1 }   |
-      Then each job succeeds
+      Then each job becomes SUCCEEDED
       And a job with any of these is refused with INVALID_ARGUMENT:
         | request.jobId = "a64-{{random}}-0123456789-0123456789-0123456789-0123456789" |
         | request.jobId = "Upper-{{random}}"                                           |
@@ -78,7 +78,7 @@ Feature: What CreateJob accepts
         script = 'sleep 3600'
         """
       Then with a made-up token, each call about the job is refused with UNAUTHENTICATED
-      And each job is running
+      And each job becomes RUNNING
 
   @GS-022 @core
   Rule: A call about something that does not exist, or with a malformed query, is refused
@@ -87,7 +87,7 @@ Feature: What CreateJob accepts
     Scenario: Beside a job that exists, unknown names and bad queries are refused
       When each transport creates a job with each of:
         | request.jobId = "job-{{random}}" |
-      Then each job succeeds
+      Then each job becomes SUCCEEDED
       And these calls are refused:
         | call         | request                                        | code             |
         | GetJob       | name = "{{job}}x"                              | NOT_FOUND        |

@@ -13,12 +13,12 @@ Feature: Retries and time limits
         task.maxRetryCount = 2
         script = 'test "$BATCH_TASK_RETRY_ATTEMPT" = 2'
         """
-      Then each job succeeds
+      Then each job becomes SUCCEEDED
       When each transport creates it with:
         """
         task.maxRetryCount = 1
         """
-      Then each job fails
+      Then each job becomes FAILED
 
     Scenario: Each task has its own retries, which start from the first runnable
       Then these jobs do as they say:
@@ -60,13 +60,13 @@ Feature: Retries and time limits
       When each transport creates a job with each of:
         | task.lifecyclePolicies = [{ action = "RETRY_TASK", actionCondition.exitCodes = [41, 42] }] |
         | task.lifecyclePolicies = [{ action = "RETRY_TASK", actionCondition.exitCodes = [41] }]     |
-      Then each job fails
-      And the job before it succeeds
+      Then each job becomes FAILED
+      And the job before it becomes SUCCEEDED
       When each transport creates a job with each of:
         | task.lifecyclePolicies = [{ action = "FAIL_TASK", actionCondition.exitCodes = [41] }]     |
         | task.lifecyclePolicies = [{ action = "FAIL_TASK", actionCondition.exitCodes = [41, 42] }] |
-      Then each job fails
-      And the job before it succeeds
+      Then each job becomes FAILED
+      And the job before it becomes SUCCEEDED
       # The policy is asked after each attempt, and grants no retry beyond maxRetryCount.
       Given the job:
         """
@@ -98,15 +98,13 @@ Feature: Retries and time limits
       When each transport creates a job with each of:
         | task = { maxRunDuration = "3600s", runnables = [{ script.text = "true", timeout = "3600s" }] } |
         | task = { maxRunDuration = "0.2s", runnables = [{ script.text = "sleep 3600" }] }               |
-      Then the job before it succeeds
-      And each job fails
-      And one of its tasks failed with exit code 50005
+      Then the job before it becomes SUCCEEDED
+      And each job becomes FAILED with 50005
       When each transport creates the job:
         """
         task.runnables = [{ script.text = "sleep 3600", timeout = "0.2s" }]
         """
-      Then each job fails
-      And one of its tasks failed with exit code 50005
+      Then each job becomes FAILED with 50005
       # Each limit covers its own span, and the first to run out ends it.
       And these jobs do as they say:
         """

@@ -16,8 +16,7 @@ Feature: Runnables
           { script.text = 'exit 43', alwaysRun = true },
         ]
         """
-      Then each job fails
-      And one of its tasks failed with exit code 42
+      Then each job becomes FAILED with 42
 
     Scenario: Every way in which a script can end is reported
       Then these jobs do as they say:
@@ -61,7 +60,7 @@ Feature: Runnables
           { script.text = 'test "$(cat /tmp/{{random}})" = first || exit 42' },
         ]
         """
-      Then each job succeeds
+      Then each job becomes SUCCEEDED
       When each transport creates it with:
         """
         task.runnables = [
@@ -69,7 +68,7 @@ Feature: Runnables
           { script.text = 'exit 42' },
         ]
         """
-      Then each job fails
+      Then each job becomes FAILED
       # A background runnable really runs, and fails its task if it exits with an error.
       And these jobs do as they say:
         """

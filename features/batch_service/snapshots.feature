@@ -25,12 +25,12 @@ Feature: Disks made from snapshots
         test "$(cat /mnt/disks/right/proof.txt)" = {{conda text}} || exit 43
         '''
         """
-      Then each job succeeds
+      Then each job becomes SUCCEEDED
       When each transport creates it with:
         """
         script = 'test "$(cat /mnt/disks/left/proof.txt)" = {{conda text}} || exit 44'
         """
-      Then each job succeeds
+      Then each job becomes SUCCEEDED
       # Two snapshots in one job each show their own files.
       Given the snapshot "genome" with a file "deep/er/proof.txt"
       Then these jobs do as they say:
@@ -62,7 +62,7 @@ Feature: Disks made from snapshots
         task.volumes = [{ deviceName = "conda", mountPath = "/mnt/disks/conda" }]
         script = 'test "$(cat /mnt/disks/conda/proof.txt)" = {{conda text}} || exit 41'
         """
-      Then each job succeeds
+      Then each job becomes SUCCEEDED
 
   @GS-042 @snapshots
   Rule: A job never succeeds without a snapshot that it asked for
@@ -75,7 +75,7 @@ Feature: Disks made from snapshots
         task.volumes = [{ deviceName = "conda", mountPath = "/mnt/disks/conda" }]
         script = 'true'
         """
-      Then each job succeeds
+      Then each job becomes SUCCEEDED
       And it is refused, or fails, with:
         """
         instance.disks = [{ deviceName = "conda", newDisk.snapshot = "{{conda}}-missing" }]

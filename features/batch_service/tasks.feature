@@ -12,14 +12,14 @@ Feature: Tasks
         """
         script = 'test "$BATCH_TASK_INDEX of $BATCH_TASK_COUNT" = "0 of 1"'
         """
-      Then each job succeeds
+      Then each job becomes SUCCEEDED
       And it has 1 task that succeeded, and no other
       When each transport creates the job:
         """
         group.taskCount = 3
         script = 'test "$BATCH_TASK_COUNT" = 3 && test "$BATCH_TASK_INDEX" -lt 3'
         """
-      Then each job succeeds
+      Then each job becomes SUCCEEDED
       And it has 3 tasks that succeeded, and no other
       # Three tasks among which each index occurs have each index once.
       And these jobs do as they say:
@@ -47,8 +47,7 @@ Feature: Tasks
         group.taskCount = 3
         script = 'test "$BATCH_TASK_INDEX" != 1 || exit 42'
         """
-      Then each job fails
-      And one of its tasks failed with exit code 42
+      Then each job becomes FAILED with 42
 
   @GS-006 @core
   Rule: A script gets the variables of its group, its task and its runnable, which wins
@@ -68,7 +67,7 @@ Feature: Tasks
         test "$CONTESTED" = runnable || exit 43
         '''
         """
-      Then each job succeeds
+      Then each job becomes SUCCEEDED
       And it has 2 tasks that succeeded, and no other
 
     Scenario: Values arrive unchanged, and nowhere but where they were set
@@ -110,7 +109,7 @@ Feature: Tasks
         group = { taskCount = 3, parallelism = 1 }
         script = 'sleep 3600'
         """
-      Then each job is running
+      Then each job becomes RUNNING
       And one of its tasks is running, and no other starts
 
     Scenario: A limit holds after a task has ended, and IN_ORDER starts tasks by index

@@ -31,7 +31,7 @@ Feature: The job from the Batch ticket
         deviceName = "conda_disk"
         newDisk = { type = "pd-standard", sizeGb = 100 }
         """
-      Then each job succeeds
+      Then each job becomes SUCCEEDED
       And it has 4 tasks that succeeded, and no other
 
     Scenario: The ticket's job reads an image, as a control
@@ -42,14 +42,14 @@ Feature: The job from the Batch ticket
         deviceName = "conda_disk"
         newDisk = { type = "pd-standard", sizeGb = 100, image = "{{conda}}" }
         """
-      Then each job succeeds
+      Then each job becomes SUCCEEDED
       And it has 4 tasks that succeeded, and no other
       # An empty directory would satisfy ls.
       When each transport creates it with:
         """
         script = 'test "$(cat /mnt/disks/conda/envs/proof.txt)" = {{conda text}} || exit 41'
         """
-      Then each job succeeds
+      Then each job becomes SUCCEEDED
 
     Scenario: The ticket's job reads its snapshot
       Given the snapshot "conda" with a file "envs/proof.txt"
@@ -59,11 +59,11 @@ Feature: The job from the Batch ticket
         deviceName = "conda_disk"
         newDisk = { type = "pd-standard", sizeGb = 100, snapshot = "{{conda}}" }
         """
-      Then each job succeeds
+      Then each job becomes SUCCEEDED
       And it has 4 tasks that succeeded, and no other
       # An empty directory would satisfy ls.
       When each transport creates it with:
         """
         script = 'test "$(cat /mnt/disks/conda/envs/proof.txt)" = {{conda text}} || exit 41'
         """
-      Then each job succeeds
+      Then each job becomes SUCCEEDED

@@ -47,7 +47,7 @@ Feature: What the node's log says about a failed call
       And a fixed disk "E:" of 2GiB
       And <call> fails on "E:" with any error
       When the node is started with slots in "D:\Execute" and "E:\Execute"
-      Then if <call> failed with that error, the log gives its code
+      Then if <call> failed with that error, the log gives that code
 
       Examples:
         | call                             |
@@ -62,4 +62,4 @@ Feature: What the node's log says about a failed call
       Given a fixed disk "D:" of 2GiB
       And GetFinalPathNameByHandle fails on "D:" with any error
       When the node is started with a slot in "D:\Execute"
-      Then if GetFinalPathNameByHandle failed with that error, the log gives its code
+      Then if GetFinalPathNameByHandle failed with that error, the log gives that code

@@ -27,7 +27,7 @@ Feature: Drives that are absent, empty or gone
       And an ImDisk drive "X:" of 2GiB
       And there is no directory "X:\Execute"
       When the node is started with a slot in "X:\Execute"
-      Then the node runs a job in slot 1, or refuses the slot and names its drive
+      Then the node refuses slot 1, and names its drive, or runs a job there
 
   @WV-018 @volumes
   Rule: A drive that the node does not use cannot stop it

@@ -68,7 +68,8 @@ Feature: Running jobs on a RAM drive
     Source: a guess from HTCondor's perm.WINDOWS.cpp, which sets no permissions where a volume keeps none
 
     Scenario: A job runs on an ImDisk drive without access control lists
-      Given an ImDisk drive "X:" of 2GiB, formatted as exFAT
+      Given an ImDisk drive "X:" of 2GiB, with:
+        | filesystem | exFAT |
       When the node is started with a slot in "X:\Execute"
       Then the node is ready
       And a job runs in slot 1

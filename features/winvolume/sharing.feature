@@ -78,7 +78,8 @@ Feature: Slots that share a volume, and slots that do not
     Source: a guess from microsoft/WSL issue 5236, in which fsutil finds no root on ImDisk
 
     Scenario: Two directories that each pass for a mount point share one drive
-      Given an ImDisk drive "X:" of 2GiB, on which every directory is its own mount point
+      Given an ImDisk drive "X:" of 2GiB, with:
+        | path_name | directory |
       When the node is started with slots in "X:\One" and "X:\Two"
       Then the node is ready
       And the slots offer the space of their volumes

@@ -47,7 +47,8 @@ Feature: How much space a slot offers
     Source: Microsoft's GetDiskFreeSpaceEx reference, shirou/gopsutil issue 1440
 
     Scenario: A quota on a large disk limits the offer
-      Given a fixed disk "D:" of 3GiB, with a quota of 1GiB
+      Given a fixed disk "D:" of 3GiB, with:
+        | quota | 1GiB |
       When the node is started with a slot in "D:\Execute"
       Then the node is ready
       And the slots offer the space of their volumes

@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from pytest_bdd import then
+from pytest_bdd import parsers, then, when
 
 from mountproof.errors import Nonconformance, NotApplicable, NotYet
 from mountproof.limits import Wait
@@ -13,30 +13,28 @@ from mountproof.steps.batch.job import BatchJob, relays
 from mountproof.steps.batch.service import Service
 from mountproof.trial import Trial
 
-
-@then("the job stays active")
-def stays_active(job: BatchJob) -> None:
-    def is_active(status: Status) -> None:
-        if status.state is not State.ACTIVE:
-            raise Nonconformance(f"{job} active", job.describe())
-
-    job.must_be_held()
-    job.watch(is_active)
+STATE = "(?:succeeded|failed|cancelled|rejected)"
 
 
-@then("the job stays active, or fails with the service's cause")
-def stays_active_or_fails(job: BatchJob, service: Service) -> None:
+@then(parsers.re("the job stays active(?P<may_fail>, or fails with the service's cause|)"))
+def stays_active(job: BatchJob, service: Service, may_fail: str) -> None:
+    """Until the backend has looked at it twice. The service must be keeping jobs."""
+    otherwise = f", or failed for a reason that contains {service.cause!r}" if may_fail else ""
+
     def is_truthful(status: Status) -> None:
         is_explained = status.state is State.FAILED and relays(status.reason, service.cause)
-        if status.state is not State.ACTIVE and not is_explained:
-            expected = f"{job} active, or failed for a reason that contains {service.cause!r}"
-            raise Nonconformance(expected, job.describe())
+        if status.state is not State.ACTIVE and not (may_fail and is_explained):
+            raise Nonconformance(f"{job} active{otherwise}", job.describe())
 
+    if not may_fail:
+        job.must_be_held()
     job.watch(is_truthful)
 
 
 @then("the job is not reported as succeeded")
 def does_not_succeed(job: BatchJob) -> None:
+    """Until the backend has ended it, or has looked at it twice."""
+
     def has_not_succeeded(status: Status) -> None:
         if status.state is State.SUCCEEDED:
             raise Nonconformance(f"{job} is not reported as succeeded", job.describe())
@@ -44,20 +42,23 @@ def does_not_succeed(job: BatchJob) -> None:
     job.watch(has_not_succeeded)
 
 
-@then("the job fails")
-def fails(job: BatchJob) -> None:
+@then(parsers.re("the job fails(?P<once> after one attempt|)"))
+def fails(job: BatchJob, once: str) -> None:
+    """It must have reached the service. After one attempt, its script has run exactly once."""
     job.must_fail()
+    if once:
+        job.must_have_run()
 
 
-@then("the job is refused or fails")
-def is_refused_or_fails(job: BatchJob) -> None:
-    if job.id is not None:
-        job.must_reach(State.FAILED)
-
-
-@then("the job ends as failed or cancelled")
-def ends_badly(job: BatchJob) -> None:
-    job.must_end(State.FAILED, State.CANCELLED)
+@then(parsers.re(f"the job becomes (?P<states>{STATE}(?: or {STATE})*)(?P<promptly> promptly|)"))
+def becomes(job: BatchJob, states: str, promptly: str) -> None:
+    """One of the states, or `rejected` at submission. With `promptly`, the backend has only the
+    time to notice once the service has ended the job.
+    """
+    wanted = states.split(" or ")
+    if job.id is not None or "rejected" not in wanted:
+        must = job.must_end if promptly else job.must_reach
+        must(*(State(state) for state in wanted if state != "rejected"))
 
 
 @then("the other job runs and succeeds")
@@ -65,23 +66,19 @@ def other_job_succeeds(other_job: BatchJob) -> None:
     other_job.must_succeed()
 
 
-@then("the service has stopped the job")
-def was_stopped(job: BatchJob) -> None:
-    job.must_have_been_stopped()
-
-
-@then("the service has stopped the job, or never gets it")
-def was_stopped_or_withheld(trial: Trial, job: BatchJob) -> None:
-    """Nothing orders a background submission before any other event, so this has to dwell."""
+@then(parsers.re("the service has stopped the job(?P<may_withhold>, or never gets it|)"))
+def was_stopped(trial: Trial, job: BatchJob, may_withhold: str) -> None:
+    """At the service it is cancelled, deleted or failed."""
 
     def stopped_if_sent() -> None:
         if job.service_jobs:
             job.must_have_been_stopped()
 
-    if job.service_jobs:
-        job.must_have_been_stopped()
-    else:
+    if may_withhold and not job.service_jobs:
+        # Nothing orders a background submission before any other event, so this has to dwell.
         trial.throughout(stopped_if_sent)
+    else:
+        job.must_have_been_stopped()
 
 
 @then("the job is stopped, or stays active, or the user is told the service's cause")
@@ -98,14 +95,13 @@ def does_not_hide_a_failed_cancellation(trial: Trial, job: BatchJob, service: Se
     job.watch(is_truthful)
 
 
-@then("the reason gives the service's cause")
-def relays_cause(job: BatchJob, service: Service) -> None:
-    job.must_relay(service.cause)
-
-
-@then("the reason names that status")
-def relays_exit_status(job: BatchJob) -> None:
-    job.must_name(job.order.exit_status)
+@then(parsers.re("the reason gives the (?P<what>service's cause|script's exit status)"))
+def reason_gives(job: BatchJob, service: Service, what: str) -> None:
+    """The service's cause is the message of the fault that an earlier step set up."""
+    if what == "service's cause":
+        job.must_relay(service.cause)
+    else:
+        job.must_name(job.order.exit_status)
 
 
 @then("the script's text arrived unchanged")
@@ -119,24 +115,10 @@ def text_is_unchanged(job: BatchJob) -> None:
             raise Nonconformance(expected, noted or "the script noted none")
 
 
-@then("unless it was refused, the job reaches the service")
-def reaches_the_service(job: BatchJob) -> None:
+@when("the backend chooses to accept the job")
+def accepts(job: BatchJob) -> None:
+    """If it rejects the job, or fails it without sending it, the scenario is not applicable."""
     job.skip_if_refused()
-    job.must_be_held()
-
-
-@then("unless it was refused, the job fails with the service's cause")
-def fails_with_cause(job: BatchJob, service: Service) -> None:
-    job.skip_if_refused()
-    job.must_fail()
-    job.must_relay(service.cause)
-
-
-@then("unless it was refused, the job fails after one attempt")
-def fails_once(job: BatchJob) -> None:
-    job.skip_if_refused()
-    job.must_fail()
-    job.must_have_run()
 
 
 @then("the job fails naming preemption, or is run again and succeeds")
@@ -159,6 +141,8 @@ def succeeds_or_relays(job: BatchJob, service: Service) -> None:
 
 @then("the job comes to an end, having been created once")
 def was_created_once(trial: Trial, job: BatchJob) -> None:
+    """A copy that the backend has cancelled or deleted does not count."""
+
     def one_is_left() -> None:
         created = job.service_jobs
         if not created or sum(copy.state not in WITHDRAWN for copy in created) > 1:
@@ -171,6 +155,7 @@ def was_created_once(trial: Trial, job: BatchJob) -> None:
 
 @then("if the backend repeated the call, the job succeeds")
 def adopts_its_job(job: BatchJob) -> None:
+    """The call is CreateJob. If it was made only once, the scenario is not applicable."""
     status = job.final_status()
     calls = len(job.creation_calls)
     if not calls:

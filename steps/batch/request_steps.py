@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import partial
 
 import pytest
-from pytest_bdd import given, parsers, when
+from pytest_bdd import given, step, when
 
 from mountproof.errors import HarnessError
 from mountproof.jobs import Job
 from mountproof.protocol import State
+from mountproof.steps.batch import tables
 from mountproof.steps.batch.history import History, Submission
 from mountproof.steps.batch.job import BatchJob
 from mountproof.steps.batch.order import Order
@@ -69,33 +70,29 @@ def history(trial: Trial, witness: ServiceWitness, service: Service) -> Callable
 
 @given("the user works in another region")
 def works_elsewhere(trial: Trial, service: Service) -> None:
-    """Before any job. `service` has filled in the usual one."""
+    """A drawn one. This must come before any job."""
+    # Asking for `service` has filled in the usual one, which must not replace this later.
     trial.settings["location"] = trial.draw.choice("region", REGIONS)
 
 
 @given("a job", target_fixture="order")
 def a_job() -> Order:
+    """A plain one, to be submitted by a later step."""
     return Order()
 
 
-@given(parsers.parse("a job of {tasks:d} tasks"), target_fixture="order")
-def a_job_of_tasks(tasks: int) -> Order:
-    return Order(tasks=tasks)
-
-
-@given(parsers.parse("a job whose script exits with status {status:d}"), target_fixture="order")
-def a_failing_job(status: int) -> Order:
-    return Order(exit_status=status)
-
-
-@given("a job whose script exits with an unusual status", target_fixture="order")
-def an_unusually_failing_job(trial: Trial) -> Order:
-    return Order(exit_status=trial.random.choice(UNUSUAL_STATUSES))
-
-
-@given("a job whose script runs for an hour", target_fixture="order")
-def a_long_job() -> Order:
-    return Order(seconds=3600)
+@given("a job with:", target_fixture="order")
+def a_job_with(trial: Trial, service: Service, datatable: list[list[str]]) -> Order:
+    """Rows of an option and its value: `tasks`, `machine_type`, `time_limit_seconds`, `spot`
+    (`yes`), `retries`, `preemption_retries`, and for the script `sleep_seconds`, `signal` and
+    `exit_status` (which may be `unusual`). A value may be a range `2..9`, or a choice `a or b`.
+    """
+    options = {row[0]: row[1] for row in datatable}
+    if unknown := sorted(options.keys() - set(tables.OPTIONS)):
+        raise HarnessError(f"a job has no {unknown[0]!r}, only {', '.join(tables.OPTIONS)}")
+    if options.get("exit_status") == "unusual":
+        options["exit_status"] = str(trial.random.choice(UNUSUAL_STATUSES))
+    return tables.order_of(trial.draw, service, tables.drawn(trial.draw, options))
 
 
 @given("a job whose script holds quotes, braces and other awkward text", target_fixture="order")
@@ -103,42 +100,19 @@ def an_awkward_job() -> Order:
     return Order(text="".join(f"{line}\n" for line in AWKWARD_LINES))
 
 
-@given("the job asks for a time limit of 1 second")
-def asks_for_time_limit(order: Order) -> None:
-    order.time_limit_seconds = 1
-
-
-@given(parsers.parse('the job asks for the machine type "{machine_type}"'))
-def asks_for_machine_type(order: Order, machine_type: str) -> None:
-    order.machine_type = machine_type
-
-
-@given("the job asks for a Spot VM")
-def asks_for_spot(order: Order) -> None:
-    order.spot = True
-
-
-@given("the job asks for 1 retry after any failure")
-def asks_for_a_retry(order: Order) -> None:
-    order.retries = 1
-
-
-@given(parsers.parse("the job asks for {count:d} retries after preemption"))
-def asks_for_preemption_retries(order: Order, count: int) -> None:
-    order.preemption_retries = count
-
-
 @given("the job asks for this storage:")
 def asks_for_storage(service: Service, order: Order, datatable: list[list[str]]) -> None:
-    """Columns: name, kind, requester_pays, and the other members of a storage."""
+    """Columns `name` and `kind` (blank, local-ssd, image, snapshot, existing or bucket), and any of
+    `type`, `size_gb`, `read_only`, `mount_options`, `requester_pays` and `billing_project`.
+    """
     columns, *rows = datatable
     for row in rows:
         order.wanted.append(service.prepare_storage(dict(zip(columns, row, strict=True))))
 
 
-@given("another job has been submitted", target_fixture="other_job")
-@when("another job is submitted", target_fixture="other_job")
+@step("another job is submitted", target_fixture="other_job")
 def submit_another_job(trial: Trial, submit: Submitter) -> BatchJob:
+    """A plain one, which becomes "the other job". The service must be keeping jobs."""
     # An earlier job must reach the service first, or the two could be taken for each other.
     for earlier in trial.jobs:
         if isinstance(earlier, BatchJob):

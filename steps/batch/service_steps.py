@@ -15,6 +15,7 @@ CALLS = {"status": STATUS_CALLS, "stop": ("CancelJob", "DeleteJob")}
 
 @given(parsers.re("the service keeps jobs (?P<state>queued|scheduled|running)"))
 def keeps_jobs(service: Service, state: str) -> None:
+    """Until it lets jobs go on."""
     service.hold(STAGES[state])
 
 
@@ -37,6 +38,7 @@ def a_task_succeeds(trial: Trial, job: BatchJob) -> None:
 
 @given("the service is slow to cancel and delete jobs")
 def stops_jobs_slowly(service: Service) -> None:
+    """A cancellation or deletion stays in progress until it lets jobs go on."""
     service.hold("cancel")
     service.hold("delete")
 
@@ -52,49 +54,41 @@ def provisions_slowly(service: Service) -> None:
     service.slow_down_provisioning()
 
 
-@given("the service cannot provision VMs")
-def cannot_provision(service: Service) -> None:
-    service.world.inject("provision", message=service.cause)
-
-
-@given("the service cannot mount storage")
-def cannot_mount(service: Service) -> None:
-    service.world.inject("mount", message=service.cause)
+@given(parsers.re("the service cannot (?P<work>provision VMs|mount storage)"))
+def cannot(service: Service, work: str) -> None:
+    """Each job fails there, with a message that later steps call the service's cause."""
+    service.world.inject(work.split()[0], message=service.cause)
 
 
 @given("the service has lost its access to snapshots")
 def loses_snapshot_access(service: Service) -> None:
+    """A disk from a snapshot cannot be mounted. The service's cause is the ticket's error."""
     service.world.call("set_snapshot_access", allowed=False)
     service.cause = TICKET_ERROR
 
 
-@given(parsers.re("the service fails the (?P<ordinal>first|second|third) task that it starts"))
-def fails_a_task(service: Service, ordinal: str) -> None:
-    service.world.inject("task", code=1, skip=ORDINALS.index(ordinal), times=1)
-
-
-@given("the service preempts the next task")
-def preempts_next_task(service: Service) -> None:
-    service.world.inject("task", code=PREEMPTED, times=1)
+@given(
+    parsers.re(
+        "the service (?P<how>fails|preempts) the (?P<ordinal>first|second|third) task "
+        "that it starts"
+    )
+)
+def fails_a_task(service: Service, how: str, ordinal: str) -> None:
+    """Once, counting from now. The exit code is 1, or 50001 for preemption."""
+    code = PREEMPTED if how == "preempts" else 1
+    service.world.inject("task", code=code, skip=ORDINALS.index(ordinal), times=1)
 
 
 @given(
     parsers.re(
         r'the service answers (?P<which>every|the next) "(?P<call>\w+)" call with (?P<code>\w+)'
+        "(?P<lost>, after carrying it out|)"
     )
 )
-def fails_a_call(service: Service, which: str, call: str, code: str) -> None:
-    service.fail_call(call, code, times=None if which == "every" else 1)
-
-
-@given(
-    parsers.re(
-        r'the service loses its reply to the next "(?P<call>\w+)" call(?:, as (?P<code>\w+))?'
-    )
-)
-def loses_a_reply(service: Service, call: str, code: str | None) -> None:
-    """The call takes effect, and its caller sees UNAVAILABLE or the named error."""
-    service.fail_call(call, code or "UNAVAILABLE", "lost-reply", times=1)
+def fails_a_call(service: Service, which: str, call: str, code: str, lost: str) -> None:
+    """The code is gRPC's. A call that is carried out first is one whose reply is lost."""
+    kind = "lost-reply" if lost else "fail"
+    service.fail_call(call, code, kind, times=None if which == "every" else 1)
 
 
 @when(
@@ -106,7 +100,9 @@ def loses_a_reply(service: Service, call: str, code: str | None) -> None:
 def fails_calls_about_the_job(
     service: Service, job: BatchJob, times: str | None, calls: str, code: str
 ) -> None:
-    """Only calls about the job, and `ListJobs`, which names none."""
+    """Status calls read jobs or tasks; stop calls are CancelJob and DeleteJob. Only calls about the
+    job are struck, and ListJobs, which names none.
+    """
     job.must_be_held()
     for call in CALLS[calls]:
         aims = [{}] if call == "ListJobs" else [{"job": each.id} for each in job.service_jobs]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from pytest_bdd import parsers, then
 
-from mountproof.errors import Nonconformance, NotApplicable
+from mountproof.errors import HarnessError, Nonconformance, NotApplicable
 from mountproof.steps.batch.history import Mount
 from mountproof.steps.batch.job import BatchJob
 from mountproof.steps.batch.mounts import as_the_script_saw, listed, option_words
@@ -33,32 +33,30 @@ def has_storage(job: BatchJob) -> None:
 
 @then("either the job succeeds with its storage, or it is refused and a plain job succeeds")
 def has_storage_or_is_refused(job: BatchJob, submit: Submitter) -> None:
+    """After a refusal, the scenario is not applicable."""
     if (refusal := job.refusal()) is not None:
         submit(Order()).must_succeed()
         raise NotApplicable(f"the backend refused the storage: {refusal}")
     has_storage(job)
 
 
-@then(parsers.parse('every task can write to "{name}"'))
-def can_write(job: BatchJob, name: str) -> None:
-    must_have(job, name, "to write to", lambda mount: not mount.read_only)
+@then(parsers.parse('every task has "{name}" with:'))
+def has_qualities(job: BatchJob, name: str, datatable: list[list[str]]) -> None:
+    """Rows of `read_only` (yes or no), `min_size_gb`, `type` or `mount_option`, and the value."""
+    for key, value in datatable:
+        must_have(job, name, *_quality(key, value))
 
 
-@then(parsers.parse('no task can write to "{name}"'))
-def cannot_write(job: BatchJob, name: str) -> None:
-    must_have(job, name, "read-only", lambda mount: mount.read_only)
-
-
-@then(parsers.parse('the disk "{name}" holds at least {size_gb:d} GB'))
-def has_size(job: BatchJob, name: str, size_gb: int) -> None:
-    must_have(job, name, f"with {size_gb} GB or more", lambda mount: mount.size_gb >= size_gb)
-
-
-@then(parsers.parse('the disk "{name}" is of the type "{disk_type}"'))
-def has_type(job: BatchJob, name: str, disk_type: str) -> None:
-    must_have(job, name, f"as {disk_type}", lambda mount: mount.type == disk_type)
-
-
-@then(parsers.parse('"{name}" is mounted with the option "{option}"'))
-def has_option(job: BatchJob, name: str, option: str) -> None:
-    must_have(job, name, f"with {option}", lambda mount: option in option_words(mount))
+def _quality(key: str, value: str) -> tuple[str, Callable[[Mount], bool]]:
+    match key, value:
+        case "read_only", "yes":
+            return "read-only", lambda mount: mount.read_only
+        case "read_only", "no":
+            return "to write to", lambda mount: not mount.read_only
+        case "min_size_gb", _:
+            return f"with {value} GB or more", lambda mount: mount.size_gb >= int(value)
+        case "type", _:
+            return f"as {value}", lambda mount: mount.type == value
+        case "mount_option", _:
+            return f"with {value}", lambda mount: value in option_words(mount)
+    raise HarnessError(f"storage cannot be checked for {key} {value}")

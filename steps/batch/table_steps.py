@@ -61,7 +61,10 @@ def shows_time_limit(run: Runner) -> None:
 
 @when("these jobs run, one after another:", target_fixture="jobs")
 def run_jobs(trial: Trial, run: Runner, datatable: list[list[str]]) -> list[BatchJob]:
-    """Columns: members of `submit` and of one `storage`; exit_status, signal and failures."""
+    """A job a row. The columns are the options of `a job with:`; `storage` (a kind) with its
+    `type`, `size_gb`, `read_only` and `mount_options`; and `failures`, the exit codes with which
+    the service ends the first attempts.
+    """
     columns, *rows = datatable
     jobs = [run(tables.drawn(trial.draw, dict(zip(columns, row, strict=True)))) for row in rows]
     return _accepted(jobs)
@@ -74,7 +77,9 @@ def run_jobs(trial: Trial, run: Runner, datatable: list[list[str]]) -> list[Batc
 def run_pairs(
     trial: Trial, run: Runner, part: int, parts: int, datatable: list[list[str]]
 ) -> list[BatchJob]:
-    """Each row has an option and its values. A refused job is sent again with fewer options."""
+    """Each row has a column of `these jobs run`, and its values with commas between them; `-`
+    leaves it out. A refused job is sent again with fewer options.
+    """
     options = {option: values.split(", ") for option, values in datatable}
     jobs = []
     for cells in trial.draw.pairwise(options, part, parts):
@@ -104,6 +109,7 @@ def each_ends_as_its_script(jobs: list[BatchJob]) -> None:
 
 @then("each accepted job fails, and its script never starts")
 def each_fails(jobs: list[BatchJob]) -> None:
+    """For jobs with `failures`. Each must get as far as the last of them."""
     for job in jobs:
         code = job.order.failures[-1]
         # As in GB-011, a job that was stopped at its time limit may be called cancelled.

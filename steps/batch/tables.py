@@ -16,6 +16,8 @@ from mountproof.steps.batch.service import Service
 Row = dict[str, str]
 
 NUMBERS = ("tasks", "time_limit_seconds", "retries", "preemption_retries", "exit_status")
+OPTIONS = (*NUMBERS, "machine_type", "spot", "signal", "sleep_seconds")
+"""The columns about the job itself, without its storage and the service's failures."""
 KINDS_WITH = {
     "type": (Kind.BLANK, Kind.IMAGE, Kind.SNAPSHOT),
     "size_gb": (Kind.BLANK, Kind.LOCAL_SSD, Kind.IMAGE, Kind.SNAPSHOT),
@@ -65,6 +67,7 @@ def order_of(draw: Draw, service: Service, row: Row) -> Order:
         machine_type=row.get("machine_type"),
         spot=row.get("spot") == "yes",
         signal=Signals[row["signal"]] if "signal" in row else None,
+        seconds=int(row.get("sleep_seconds", 0)),
         failures=[int(code) for code in row.get("failures", "").split()],
     )
     for column in row.keys() & NUMBERS:

@@ -24,7 +24,9 @@ WAITING = ("PENDING", "ASSIGNED")
 
 @then("these jobs do as they say:")
 def jobs_do_as_they_say(trial: Trial, callers: Callers, docstring: str) -> None:
-    """Each paragraph changes the job described last, and has `ends` or `stays`."""
+    """Each paragraph of TOML changes the job described last. It has `ends`, such as "FAILED with
+    41", or `stays`, the least and the most tasks in each state.
+    """
     ending, staying = [], []
     for paragraph, caller in zip(docstring.split("\n\n"), cycle(callers)):
         fields, value_of = tomllib.loads(paragraph), caller.placeholders()
@@ -75,13 +77,6 @@ def create_pairwise_plans(trial: Trial, callers: Callers) -> None:
         ignore = "" if row["ending"] == "times out" else row["ignore"]
         subject = f"{row['ending']} {row['always']} {ignore}"
         _create_plan(trial, caller, [*filter(None, (row["beside"], row["after"])), subject])
-
-
-@then("every job succeeds")
-def every_job_succeeds(callers: Callers) -> None:
-    """Every job that the scenario has created."""
-    for job in (job for caller in callers for job in caller.jobs):
-        job.must_reach("SUCCEEDED")
 
 
 @then("each runnable ran exactly when its flags say so")

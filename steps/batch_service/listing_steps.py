@@ -5,7 +5,7 @@ from itertools import cycle, product
 
 from pytest_bdd import parsers, then
 
-from mountproof.errors import Nonconformance, NotYet
+from mountproof.errors import HarnessError, Nonconformance, NotYet
 from mountproof.steps.batch_service.api import Json
 from mountproof.steps.batch_service.caller import Caller, Callers
 from mountproof.steps.batch_service.resources import state_of
@@ -17,50 +17,27 @@ PAGE_SIZES = (0, 1)
 """The service's own, and one that makes an order or a filter span pages."""
 
 
-@then(parsers.parse("pages of {size:d} list each job once"))
-def pages_list_jobs(callers: Callers, size: int) -> None:
+@then(parsers.re(r"pages of (?P<size>\d+) list each (?P<item>job|of its tasks) once"))
+def pages_list_each_once(callers: Callers, size: str, item: str) -> None:
     """A page may be shorter than asked, or empty, but not longer."""
     for caller in callers:
-        caller.wait_until_listed()
-        listed = _paged(caller, "ListJobs", caller.parent, size)
-        numbers = list(range(1, len(caller.jobs) + 1))
-        _compare(caller, f"in pages of {size}", numbers, sorted(_numbers(caller, listed)))
+        (_must_page_jobs if item == "job" else _must_page_tasks)(caller, int(size))
 
 
-@then(parsers.parse("pages of {size:d} list each of its tasks once"))
-def pages_list_tasks(callers: Callers, size: int) -> None:
-    """The same tasks as with the service's own page size."""
+@then("ListJobs answers as follows:")
+def jobs_are_listed(trial: Trial, callers: Callers, datatable: Table) -> None:
+    """Columns `orderBy` or `filter`, and `jobs`, which are numbered from 1 as they were created."""
+    (query, _), *rows = datatable
+    if query not in ("orderBy", "filter"):
+        raise HarnessError(f"the first column is `orderBy` or `filter`, not `{query}`")
     for caller in callers:
-        wanted = sorted(task.get("name", "") for task in caller.job.tasks())
-        paged = _paged(caller, "ListTasks", caller.job.group, size)
-        if (names := sorted(task.get("name", "") for task in paged)) != wanted:
-            expected = f"pages of {size} list the {len(wanted)} tasks of {caller.job}"
-            raise Nonconformance(expected, f"{len(names)}: {', '.join(names)}")
+        if query == "orderBy":
+            _must_sort(caller, rows)
+        else:
+            _must_filter(trial, caller, rows)
 
 
-@then("ListJobs sorts the jobs as follows:")
-def jobs_are_sorted(callers: Callers, datatable: Table) -> None:
-    """Columns `orderBy` and `jobs`. Jobs are numbered from 1, as they were created."""
-    for caller in callers:
-        caller.wait_until_listed()
-        for (order, numbers), size in product(datatable[1:], PAGE_SIZES):
-            found = _numbers(caller, caller.listing(orderBy=order, pageSize=size))
-            if order.startswith("create_time"):
-                found = _ties_as_in(_parse(numbers), found, caller)
-            _compare(caller, f"ordered by `{order}`", _parse(numbers), found)
-
-
-@then("ListJobs filters the jobs as follows:")
-def jobs_are_filtered(trial: Trial, callers: Callers, datatable: Table) -> None:
-    """Columns `filter` and `jobs`. Jobs are numbered from 1, as they were created."""
-    for caller in callers:
-        trial.eventually(partial(_listing_is_current, caller))
-        for (text, numbers), size in zip(datatable[1:], cycle(PAGE_SIZES)):
-            found = sorted(_numbers(caller, caller.listing(filter=text, pageSize=size)))
-            _compare(caller, f"with the filter `{text}`", _parse(numbers), found)
-
-
-@then("ListTasks filters its tasks as follows:")
+@then("ListTasks answers as follows:")
 def tasks_are_filtered(callers: Callers, datatable: Table) -> None:
     """Columns `filter` and `tasks`, which is how many it lists."""
     for caller in callers:
@@ -81,6 +58,38 @@ def no_duplicates(callers: Callers) -> None:
             if len(made) != 1:
                 names = ", ".join(each.get("name", "") for each in made)
                 raise Nonconformance(f"the request for {job} made one job", f"{len(made)}: {names}")
+
+
+def _must_page_jobs(caller: Caller, size: int) -> None:
+    caller.wait_until_listed()
+    listed = _paged(caller, "ListJobs", caller.parent, size)
+    numbers = list(range(1, len(caller.jobs) + 1))
+    _compare(caller, f"in pages of {size}", numbers, sorted(_numbers(caller, listed)))
+
+
+def _must_page_tasks(caller: Caller, size: int) -> None:
+    """The same tasks as with the service's own page size."""
+    wanted = sorted(task.get("name", "") for task in caller.job.tasks())
+    paged = _paged(caller, "ListTasks", caller.job.group, size)
+    if (names := sorted(task.get("name", "") for task in paged)) != wanted:
+        expected = f"pages of {size} list the {len(wanted)} tasks of {caller.job}"
+        raise Nonconformance(expected, f"{len(names)}: {', '.join(names)}")
+
+
+def _must_sort(caller: Caller, rows: Table) -> None:
+    caller.wait_until_listed()
+    for (order, numbers), size in product(rows, PAGE_SIZES):
+        found = _numbers(caller, caller.listing(orderBy=order, pageSize=size))
+        if order.startswith("create_time"):
+            found = _ties_as_in(_parse(numbers), found, caller)
+        _compare(caller, f"ordered by `{order}`", _parse(numbers), found)
+
+
+def _must_filter(trial: Trial, caller: Caller, rows: Table) -> None:
+    trial.eventually(partial(_listing_is_current, caller))
+    for (text, numbers), size in zip(rows, cycle(PAGE_SIZES)):
+        found = sorted(_numbers(caller, caller.listing(filter=text, pageSize=size)))
+        _compare(caller, f"with the filter `{text}`", _parse(numbers), found)
 
 
 def _paged(caller: Caller, rpc: str, parent: str, size: int) -> list[Json]:

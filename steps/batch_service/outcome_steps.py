@@ -11,26 +11,26 @@ from mountproof.steps.batch_service.job import Job
 from mountproof.steps.batch_service.resources import counts_of, describe_tasks, state_of
 from mountproof.trial import Trial
 
-STATES = {
-    "succeeds": "SUCCEEDED",
-    "fails": "FAILED",
-    "is running": "RUNNING",
-    "is cancelled": "CANCELLED",
-}
 
-
-@then(parsers.re(f"each job (?P<outcome>{'|'.join(STATES)})"))
-def job_reaches(callers: Callers, outcome: str) -> None:
-    """Of the job that each transport created last. Any other final state fails at once."""
-    for caller in callers:
-        caller.job.must_reach(STATES[outcome])
-
-
-@then(parsers.re(f"the job before it (?P<outcome>{'|'.join(STATES)})"))
-def earlier_job_reaches(callers: Callers, outcome: str) -> None:
-    """Shows that what was done to one job left another alone."""
-    for caller in callers:
-        caller.jobs[-2].must_reach(STATES[outcome])
+@then(
+    parsers.re(
+        "(?P<which>each job|the job before it|every job so far) becomes "
+        r"(?P<state>RUNNING|SUCCEEDED|FAILED|CANCELLED)(?: with (?P<exit_code>\d+))?"
+    )
+)
+def becomes(callers: Callers, which: str, state: str, exit_code: str | None) -> None:
+    """`each job` is the one that each transport created last. Any other final state fails at once.
+    With an exit code, exactly one task failed with it; the others may end in any way.
+    """
+    if which == "every job so far":
+        jobs = [job for caller in callers for job in caller.jobs]
+    else:
+        jobs = [caller.jobs[-1 if which == "each job" else -2] for caller in callers]
+    for job in jobs:
+        job.must_reach(state)
+    if exit_code:
+        for job in jobs:
+            job.must_have_one_failure(int(exit_code))
 
 
 @then(parsers.re(r"it has (?P<count>\d+) tasks? that succeeded, and no other"))
@@ -38,13 +38,6 @@ def tasks_succeeded(trial: Trial, callers: Callers, count: str) -> None:
     """By ListTasks, by GetTask of each, and by the counts in the job's status."""
     for caller in callers:
         trial.eventually(partial(_all_succeeded, caller.job, int(count)))
-
-
-@then(parsers.parse("one of its tasks failed with exit code {exit_code:d}"))
-def one_task_failed(callers: Callers, exit_code: int) -> None:
-    """Exactly one. The others may end in any way, since a service may stop them."""
-    for caller in callers:
-        caller.job.must_have_one_failure(exit_code)
 
 
 @then("none of its tasks is running")

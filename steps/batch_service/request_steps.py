@@ -28,18 +28,13 @@ def the_job(callers: Callers, docstring: str) -> None:
         caller.draft = Draft().changed(docstring)
 
 
-@when("each transport creates the job:")
-def create_job(callers: Callers, docstring: str) -> None:
-    """One job over gRPC and one over REST. Later steps check each over its own transport."""
-    the_job(callers, docstring)
-    create_changed_job(callers, "")
-
-
-@when("each transport creates it with:")
-def create_changed_job(callers: Callers, docstring: str) -> None:
-    """The job described last, with these fields replaced."""
+@when(parsers.re("each transport creates (?P<what>the job|it with):"))
+def create_job(callers: Callers, what: str, docstring: str) -> None:
+    """One job over gRPC and one over REST, in TOML. `it with` is the job described last, with these
+    fields replaced. Later steps check each job over its own transport.
+    """
     for caller in callers:
-        caller.draft = caller.draft.changed(docstring)
+        caller.draft = (Draft() if what == "the job" else caller.draft).changed(docstring)
         caller.create(caller.draft)
 
 
@@ -67,23 +62,22 @@ def repeat_request(callers: Callers) -> None:
                 )
 
 
-@when(parsers.re(r"each transport (?P<verb>cancel|delete)s its job"))
-def end_job(callers: Callers, verb: str) -> None:
-    """Also waits for the long-running operation, which must end without an error."""
-    rpc = f"{verb.title()}Job"
-    operations = [caller.job.end(rpc) for caller in callers]
+@when(parsers.re("each transport (?P<action>cancels|deletes|tries to cancel) its job"))
+def end_job(callers: Callers, action: str) -> None:
+    """Also waits for the long-running operation. If the transport only tries, the service may
+    refuse the call or fail the operation.
+    """
+    if action == "tries to cancel":
+        for caller in callers:
+            with _unless_refused(caller, "CancelJob"):
+                caller.wait_until_done(caller.job.end("CancelJob"), f"cancel {caller.job}")
+        return
+    verb = action.removesuffix("s")
+    operations = [caller.job.end(f"{verb.title()}Job") for caller in callers]
     for caller, operation in zip(callers, operations, strict=True):
         what = f"{verb} {caller.job}"
         if error := caller.wait_until_done(operation, what).get("error"):
             raise Nonconformance(f"the operation to {what} succeeds", str(error))
-
-
-@when("each transport tries to cancel its job")
-def try_to_cancel(callers: Callers) -> None:
-    """For a job that has ended, where the service may refuse the call or fail its operation."""
-    for caller in callers:
-        with _unless_refused(caller, "CancelJob"):
-            caller.wait_until_done(caller.job.end("CancelJob"), f"cancel {caller.job}")
 
 
 @then(parsers.parse("the same request is refused with {code}"))

@@ -1,5 +1,6 @@
 """Steps that lay out the machine's drives, and change them."""
 
+import pytest
 from pytest_bdd import given, parsers, step, when
 
 from mountproof.fakes.winvolume.api import FILE_NAME_OPENED, VOLUME_NAME_DOS, VOLUME_NAME_GUID
@@ -19,35 +20,36 @@ DISK_ERRORS = (483, 1005, 1006, 1127, 1167, 1392, 1393, 1450)
 """Of a disk that is broken, unrecognised or unplugged. None is likely in a log by chance."""
 
 
-@step(parsers.re(VOLUME))
-def volume(trial: Trial, node: Node, kind: str, name: str, size: str) -> None:
-    trial.world.call("attach", name=name, kind=KINDS[kind], size=size)
+@pytest.fixture
+def errors() -> dict[str, int]:
+    """The code that each call was last made to fail with."""
+    return {}
+
+
+@step(parsers.re(VOLUME + "(?:, with:)?"))
+def volume(
+    trial: Trial,
+    node: Node,
+    kind: str,
+    name: str,
+    size: str,
+    datatable: list[list[str]] | None = None,
+) -> None:
+    """A table has rows of a key that a volume has in a world file, and its value: `quota`,
+    `filesystem`, or `path_name` (`directory` makes every directory its own mount point).
+    """
+    settings = {row[0]: row[1] for row in datatable or ()}
+    trial.world.call("attach", name=name, kind=KINDS[kind], size=size, **settings)
     node.unusable_drives.discard(name)
 
 
-@given(parsers.re(VOLUME + r", with a quota of (?P<quota>\w+)"))
-def volume_with_quota(trial: Trial, kind: str, name: str, size: str, quota: str) -> None:
-    trial.world.call("attach", name=name, kind=KINDS[kind], size=size, quota=quota)
-
-
-@given(parsers.re(VOLUME + r", formatted as (?P<filesystem>\w+)"))
-def formatted_volume(trial: Trial, kind: str, name: str, size: str, filesystem: str) -> None:
-    trial.world.call("attach", name=name, kind=KINDS[kind], size=size, filesystem=filesystem)
-
-
-@given(parsers.re(VOLUME + ", on which every directory is its own mount point"))
-def rootless_volume(trial: Trial, kind: str, name: str, size: str) -> None:
-    trial.world.call("attach", name=name, kind=KINDS[kind], size=size, path_name="directory")
-
-
-@given(parsers.parse('"{drive}" is a SUBST drive for "{target}"'))
-def subst_drive(trial: Trial, drive: str, target: str) -> None:
-    trial.world.call("attach", name=drive, kind=Kind.SUBST, target=target)
-
-
-@given(parsers.parse('"{drive}" is mapped to "{share}"'))
-def mapped_drive(trial: Trial, drive: str, share: str) -> None:
-    trial.world.call("attach", name=drive, kind=Kind.NETWORK, share=share)
+@given(parsers.re('"(?P<drive>.+)" is (?P<how>a SUBST drive for|mapped to) "(?P<target>.+)"'))
+def alias(trial: Trial, drive: str, how: str, target: str) -> None:
+    """A SUBST drive stands for a directory, and a mapped drive for a share."""
+    if how == "mapped to":
+        trial.world.call("attach", name=drive, kind=Kind.NETWORK, share=target)
+    else:
+        trial.world.call("attach", name=drive, kind=Kind.SUBST, target=target)
 
 
 @given(parsers.re(r'an empty (?P<medium>removable|optical) drive "(?P<drive>[A-Z]:)"'))
@@ -56,27 +58,23 @@ def empty_drive(trial: Trial, node: Node, medium: str, drive: str) -> None:
     node.unusable_drives.add(drive)
 
 
-@given(parsers.parse('there is no drive "{drive}"'))
-def absent_drive(trial: Trial, node: Node, drive: str) -> None:
-    trial.world.call("attach", name=drive, kind=Kind.ABSENT)
-    node.unusable_drives.add(drive)
+@given(parsers.re('there is no (?P<what>drive|directory) "(?P<name>.+)"'))
+def absent(trial: Trial, node: Node, what: str, name: str) -> None:
+    """Any other EXECUTE on a usable drive is made before the node starts."""
+    if what == "directory":
+        node.missing_directories.add(name)
+    else:
+        trial.world.call("attach", name=name, kind=Kind.ABSENT)
+        node.unusable_drives.add(name)
 
 
-@given(parsers.parse('there is no directory "{directory}"'))
-def absent_directory(node: Node, directory: str) -> None:
-    node.missing_directories.add(directory)
-
-
-@given(parsers.parse('{call:w} fails on "{drive}" with any error'), target_fixture="drawn_error")
-def call_fails_somehow(trial: Trial, call: str, drive: str) -> int:
-    code = trial.draw.choice("error", DISK_ERRORS)
-    call_fails(trial, call, drive, code)
-    return code
-
-
-@given(parsers.parse('{call:w} fails on "{drive}" with error {code:d}'))
-def call_fails(trial: Trial, call: str, drive: str, code: int) -> None:
-    trial.world.inject(call, code=code, when={"drive": drive})
+@given(parsers.re(r'(?P<call>\w+) fails on "(?P<drive>.+)" with (?:any error|error (?P<code>\d+))'))
+def call_fails(
+    trial: Trial, errors: dict[str, int], call: str, drive: str, code: str | None
+) -> None:
+    """A Windows function, without its final A or W. `any error` is drawn from a broken disk's."""
+    errors[call] = int(code) if code else trial.draw.choice("error", DISK_ERRORS)
+    trial.world.inject(call, code=errors[call], when={"drive": drive})
 
 
 @given(parsers.parse('final paths on "{drive}" fail with error 1 unless the NT form is asked for'))

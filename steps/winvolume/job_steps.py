@@ -32,7 +32,9 @@ def job_runs(node: Node, slot: int) -> None:
 
 @then(parsers.parse("jobs in slot {slot:d} end as follows, one after another:"))
 def jobs_end(trial: Trial, node: Node, slot: int, datatable: list[list[str]]) -> None:
-    """An exit status is a number, `A to B`, `a multiple of N`, or `none` for no `exit` at all."""
+    """Columns `exit status` and `state`. An exit status is a number, `A to B`, `a multiple of N`,
+    or `none` for no `exit` at all.
+    """
     for status, state in datatable[1:]:
         node.must_end_job(node.submit(slot, _exit_status(trial, status)), State(state))
 
@@ -98,6 +100,7 @@ def cancel_next_long_job(node: Node, slot: int) -> LongJob:
 
 @when(parsers.parse("the long job in slot {slot:d} is let go"))
 def release_long_job(long_jobs: dict[int, LongJob], slot: int) -> None:
+    """Nothing is asked of how it ends."""
     long_jobs[slot].pipe.release()
     long_jobs[slot].await_last_word()
 

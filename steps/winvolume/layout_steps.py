@@ -8,23 +8,26 @@ from mountproof.steps.winvolume.layouts import Layouts
 from mountproof.steps.winvolume.node import Node
 from mountproof.trial import Trial
 
-LAYOUTS = "in part {part:d} of {parts:d} of the layouts that pair:"
 
-
-@then(parsers.parse(f"a job runs in every slot, {LAYOUTS}"))
-def jobs_run(trial: Trial, node: Node, part: int, parts: int, datatable: list[list[str]]) -> None:
-    """Each row of the table has an option, and its values with commas between them."""
-    for slots in _started(trial, node, datatable, part, parts):
-        for slot in slots:
-            node.must_run_job(slot)
-
-
-@then(parsers.parse(f"the slots offer the space of their volumes, {LAYOUTS}"))
-def slots_offer(
-    trial: Trial, node: Node, part: int, parts: int, datatable: list[list[str]]
+@then(
+    parsers.re(
+        "(?P<check>a job runs in every slot|the slots offer the space of their volumes), "
+        r"in part (?P<part>\d+) of (?P<parts>\d+) of the layouts that pair:"
+    ),
+    converters={"part": int, "parts": int},
+)
+def in_layouts(
+    trial: Trial, node: Node, check: str, part: int, parts: int, datatable: list[list[str]]
 ) -> None:
-    for _ in _started(trial, node, datatable, part, parts):
-        node.must_offer_its_volumes()
+    """Each row has an option, and its values with commas between them. The options are `volume`,
+    `path`, `slots`, `directories`, `other volume`, `free space`, `limited by` and `reserve`.
+    """
+    for slots in _started(trial, node, datatable, part, parts):
+        if check == "a job runs in every slot":
+            for slot in slots:
+                node.must_run_job(slot)
+        else:
+            node.must_offer_its_volumes()
 
 
 def _started(

@@ -1,5 +1,6 @@
 """Steps that start the node, and say what it must do."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import closing
 
@@ -32,17 +33,14 @@ def run_control(node: Node) -> None:
 
 @step(parsers.parse("the node is to keep {mib:d} MiB of each volume in reserve"))
 def reserve(node: Node, mib: int) -> None:
+    """From its next start on."""
     node.reserved_mib = mib
 
 
-@when(parsers.parse('the node is started with a slot in "{execute}"'))
-def start_one_slot(node: Node, execute: str) -> None:
-    node.restart(execute)
-
-
-@when(parsers.parse('the node is started with slots in "{first}" and "{second}"'))
-def start_two_slots(node: Node, first: str, second: str) -> None:
-    node.restart(first, second)
+@when(parsers.re('the node is started with (?:a slot|slots) in (?P<directories>".+")'))
+def start(node: Node, directories: str) -> None:
+    """Each quoted directory is the EXECUTE of one slot. A node that is running is restarted."""
+    node.restart(*re.findall('"([^"]+)"', directories))
 
 
 @then("the node is ready")
@@ -56,54 +54,52 @@ def node_accepts(node: Node, slot: int) -> None:
     node.needs_offer(slot)
 
 
-@then("the slots offer the space of their volumes")
-def slots_offer_their_volumes(node: Node) -> None:
-    """On each volume they total 75% to 100% of the available space, less the reserve."""
-    node.must_offer_its_volumes()
-
-
-@then("the slots offer no more than the space of their volumes")
-def slots_offer_no_more(node: Node) -> None:
-    node.must_not_offer_too_much()
-
-
-@then("the slots come to offer the space of their volumes")
-def slots_follow_their_volumes(trial: Trial, node: Node) -> None:
-    trial.eventually(lambda: node.must_offer_its_volumes(NotYet), Wait.REACTION)
+@then(
+    parsers.re(
+        "the slots (?P<how>offer|come to offer|offer no more than) the space of their volumes"
+    )
+)
+def slots_offer(trial: Trial, node: Node, how: str) -> None:
+    """On each volume they total 75% to 100% of the available space, less the reserve. `come to
+    offer` allows time to notice a change, and `no more than` sets no lower bound.
+    """
+    if how == "offer":
+        node.must_offer_its_volumes()
+    elif how == "come to offer":
+        trial.eventually(lambda: node.must_offer_its_volumes(NotYet), Wait.REACTION)
+    else:
+        node.must_not_offer_too_much()
 
 
 @then(parsers.parse("the node still offers space in slot {slot:d}"))
 def slot_offers_space(node: Node, slot: int) -> None:
+    """Until it has met a drive that has vanished, or has had time to."""
     node.must_keep_offering_space(slot)
 
 
 @then(
-    parsers.re(r"the node refuses slot (?P<slot>\d+), and names its (?P<what>directory|drive)"),
+    parsers.re(
+        r"the node refuses slot (?P<slot>\d+), and names its (?P<what>directory|drive)"
+        "(?P<may_run>, or runs a job there|)"
+    ),
     converters={"slot": int},
 )
-def node_refuses(node: Node, slot: int, what: str) -> None:
-    """It does not start, or offers no space there."""
-    execute = node.execute(slot)
-    node.must_refuse(slot, naming=execute if what == "directory" else execute[:2])
+def node_refuses(node: Node, slot: int, what: str, may_run: str) -> None:
+    """To refuse is not to start, or to offer no space there."""
+    if may_run and node.offered().get(slot):
+        node.must_run_job(slot)
+    else:
+        execute = node.execute(slot)
+        node.must_refuse(slot, naming=execute if what == "directory" else execute[:2])
 
 
 @then(
-    parsers.parse("the node runs a job in slot {slot:d}, or refuses the slot and names its drive")
+    parsers.re(
+        r"if (?P<call>\w+) failed with (?:that error|error (?P<code>\d+)), the log gives that code"
+    )
 )
-def node_runs_job_or_refuses(node: Node, slot: int) -> None:
-    """A slot that offers space must run the job."""
-    if node.offered().get(slot):
-        node.must_run_job(slot)
-    else:
-        node.must_refuse(slot, naming=node.execute(slot)[:2])
-
-
-@then(parsers.parse("if {call:w} failed with error {code:d}, the log gives that code"))
-def error_is_logged(node: Node, call: str, code: int) -> None:
-    """If the node never met that error, the scenario is not applicable."""
-    node.must_log_if_met(call, code)
-
-
-@then(parsers.parse("if {call:w} failed with that error, the log gives its code"))
-def drawn_error_is_logged(node: Node, call: str, drawn_error: int) -> None:
-    node.must_log_if_met(call, drawn_error)
+def error_is_logged(node: Node, errors: dict[str, int], call: str, code: str | None) -> None:
+    """`that error` is the one that an earlier step gave the call. If the node never met the error,
+    the scenario is not applicable.
+    """
+    node.must_log_if_met(call, int(code) if code else errors[call])
