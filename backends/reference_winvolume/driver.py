@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from concurrent.futures import Future
+from typing import Any
 
 from mountproof import __version__
 from mountproof.backends.reference_winvolume.batch_file import Cancelled
@@ -11,10 +12,6 @@ from mountproof.backends.reference_winvolume.mutants import mutant
 from mountproof.backends.reference_winvolume.node import Abort, Node
 from mountproof.backends.reference_winvolume.windows import CallError, Windows
 from mountproof.driver import Driver, serve
-
-TYPE_CHECKING = False  # as in mountproof.driver
-if TYPE_CHECKING:
-    from typing import Any
 
 
 class ReferenceDriver(Driver):

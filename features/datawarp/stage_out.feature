@@ -131,7 +131,7 @@ Feature: Staging out
 
     @slow
     Scenario: It waits for the second run of a job that is requeued
-      Given DataWarp holds "teardown" for the next job
+      Given "teardown" is held for the next job
       When a job is submitted with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -147,7 +147,7 @@ Feature: Staging out
       Then the job keeps waiting
       When the paused script is let go
       And DataWarp lets "teardown" go on
-      Then the job runs and succeeds in the end
+      Then the job becomes succeeded in the end
 
   @DW-050 @staging @slow
   Rule: A requeued job waits for its stage-out, and then stages in afresh

@@ -203,7 +203,7 @@ class Record:
             scenarios=[_scenario(row) for row in self.rows],
             digests=Digests(
                 scenarios=catalog.features_digest(self.backend.suite),
-                own_scenarios=self.backend.own and catalog.features_digest(self.backend.own),
+                own_scenarios=catalog.features_digest(own) if (own := self.backend.own) else None,
                 configuration=self.backend.digest,
                 image=self.image,
                 fakes_image=self.fakes_image,
