@@ -1,1 +1,1 @@
-pytest_plugins = ["mountproof.plugin"]
+pytest_plugins = ["mountproof.run.plugin"]

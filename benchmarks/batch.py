@@ -23,8 +23,8 @@ from mountproof.fakes.batch.api.messages import JobState, batch_type
 from mountproof.fakes.batch.config import BatchConfig
 from mountproof.fakes.batch.transport.calls import BATCH
 from mountproof.fakes.batch.world import BatchWorld
+from mountproof.run.world_client import RemoteWorld
 from mountproof.runtime.fake import served_fake
-from mountproof.world_client import RemoteWorld
 
 CALLS, STARTS = 1000, 5
 PARENT = "projects/demo/locations/us-central1"
@@ -81,8 +81,8 @@ def run_a_job(world: RemoteWorld) -> None:
 
 def _get_job_row() -> Row:
     with ExitStack() as stack:
-        stage = stack.enter_context(served_fake("batch"))
-        world = stack.enter_context(closing(RemoteWorld(stage, "batch", {})))
+        run_directory = stack.enter_context(served_fake("batch"))
+        world = stack.enter_context(closing(RemoteWorld(run_directory, "batch", {})))
         run_a_job(world)
         get_job = stack.enter_context(_get_job(world.environment))
         constant = stack.enter_context(_constant_server(get_job()))
@@ -122,15 +122,17 @@ def _start_time(start: Callable[[], Any]) -> float:
 def _our_server() -> Iterator[Server]:
     started = time.perf_counter()
     with (
-        served_fake("batch") as stage,
-        closing(RemoteWorld(stage, "batch", {})) as world,
+        served_fake("batch") as run_directory,
+        closing(RemoteWorld(run_directory, "batch", {})) as world,
         _connection(world) as connection,
     ):
         ask = partial(_ask, connection, f"Bearer {world.secret}")
         ask(f"/v1/{PARENT}/jobs")
         ready = time.perf_counter() - started
         run_a_job(world)
-        yield Server(ready, process_of(stage, "batch"), partial(ask, f"/v1/{PARENT}/jobs/j"))
+        yield Server(
+            ready, process_of(run_directory, "batch"), partial(ask, f"/v1/{PARENT}/jobs/j")
+        )
 
 
 @contextmanager

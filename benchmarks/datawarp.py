@@ -6,13 +6,16 @@ from contextlib import closing
 from functools import partial
 
 from benchmarks.support import Row, medians
+from mountproof.run.world_client import RemoteWorld
 from mountproof.runtime.fake import served_fake
-from mountproof.world_client import RemoteWorld
 
 
 def rows() -> Iterator[Row]:
     run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL)
-    with served_fake("datawarp") as stage, closing(RemoteWorld(stage, "datawarp", {})) as world:
+    with (
+        served_fake("datawarp") as run_directory,
+        closing(RemoteWorld(run_directory, "datawarp", {})) as world,
+    ):
         call = [world.environment["DW_WLM_CLI"], "--function", "pools"]
         idle = ["/usr/bin/python3", "-IS", "-c", "pass"]
         ours, beside = medians(200, partial(run, call), partial(run, idle))

@@ -18,8 +18,8 @@ import pytest
 
 from benchmarks.runs import certify
 from benchmarks.support import Row
-from mountproof import laws
-from mountproof.suite import Law, shipped_suites
+from mountproof.catalog.suite import Law, shipped_suites
+from mountproof.run import laws
 
 TIMES = "MOUNTPROOF_LAW_TIMES"
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import psutil
 
-from mountproof.runtime.stage import Stage
+from mountproof.runtime.run_directory import RunDirectory
 
 MIB = 2**20
 
@@ -33,7 +33,7 @@ def medians(rounds: int, *works: Callable[[], object]) -> list[float]:
     return [statistics.median(column) for column in zip(*times, strict=True)]
 
 
-def process_of(stage: Stage, fake: str) -> psutil.Process:
-    directory = str(stage.fake_directory(fake))
+def process_of(run_directory: RunDirectory, fake: str) -> psutil.Process:
+    directory = str(run_directory.fake_directory(fake))
     family = psutil.Process().children(recursive=True)
     return next(process for process in family if directory in process.cmdline())

@@ -9,8 +9,8 @@ from typing import Any
 from benchmarks.support import Row, medians
 from mountproof.backends.wine.session import Session, windows_path
 from mountproof.backends.wine.tools import COMPILER
+from mountproof.run.world_client import RemoteWorld
 from mountproof.runtime.fake import served_fake
-from mountproof.world_client import RemoteWorld
 
 ROUNDS = 40
 # The less a program does, the more the shim's share shows.
@@ -21,8 +21,8 @@ QUIET: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.
 def measure() -> tuple[float, float]:
     """Median seconds from start to exit: through the shim, and plain."""
     with (
-        served_fake("winvolume") as stage,
-        closing(RemoteWorld(stage, "winvolume", {})) as world,
+        served_fake("winvolume") as run_directory,
+        closing(RemoteWorld(run_directory, "winvolume", {})) as world,
         Session(world.environment) as session,
     ):
         program = session.directory / "empty.exe"

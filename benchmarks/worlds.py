@@ -8,9 +8,9 @@ from contextlib import closing
 
 from benchmarks.batch import run_a_job
 from benchmarks.support import MIB, Row, process_of
+from mountproof.run.world_client import RemoteWorld
 from mountproof.runtime.fake import served_fake
-from mountproof.runtime.stage import Stage
-from mountproof.world_client import RemoteWorld
+from mountproof.runtime.run_directory import RunDirectory
 
 WORLDS = 1_000
 WARM_UP = 50
@@ -21,19 +21,19 @@ Use = Callable[[RemoteWorld], object]
 def rows() -> Iterator[Row]:
     uses: dict[str, Use] = {"batch": run_a_job, "datawarp": _make_buffer, "winvolume": _ask_space}
     for fake, use in uses.items():
-        with served_fake(fake) as stage:
-            memory_before, disk_before = _after(WARM_UP, stage, fake, use)
-            memory, disk = _after(WORLDS, stage, fake, use)
+        with served_fake(fake) as run_directory:
+            memory_before, disk_before = _after(WARM_UP, run_directory, fake, use)
+            memory, disk = _after(WORLDS, run_directory, fake, use)
         yield Row(f"{fake} after 1,000 worlds / before: memory", memory, memory_before, "MiB", 1.05)
         yield Row(f"{fake} after 1,000 worlds / before: disk", disk, disk_before, "KiB", 1)
 
 
-def _after(worlds: int, stage: Stage, fake: str, use: Use) -> tuple[float, float]:
+def _after(worlds: int, run_directory: RunDirectory, fake: str, use: Use) -> tuple[float, float]:
     for _ in range(worlds):
-        with closing(RemoteWorld(stage, fake, {})) as world:
+        with closing(RemoteWorld(run_directory, fake, {})) as world:
             use(world)
-    blocks = sum(path.lstat().st_blocks for path in stage.fake_directory(fake).rglob("*"))
-    return process_of(stage, fake).memory_info().rss / MIB, blocks / 2
+    blocks = sum(path.lstat().st_blocks for path in run_directory.fake_directory(fake).rglob("*"))
+    return process_of(run_directory, fake).memory_info().rss / MIB, blocks / 2
 
 
 def _make_buffer(world: RemoteWorld) -> None:

@@ -1,5 +1,5 @@
 """Binds every scenario to each backend that the run certifies."""
 
-from mountproof.plugin.binding import Scenarios
+from mountproof.run.binding import Scenarios
 
 scenarios = Scenarios()

@@ -3,30 +3,30 @@
 import pytest
 from pytest_bdd import step, then, when
 
-from mountproof.jobs import Job, MarkerFiles, Witness
-from mountproof.protocol import State
-from mountproof.trial import Trial
+from mountproof.catalog.protocol import State
+from mountproof.run.context import Context
+from mountproof.run.jobs import Job, MarkerFiles, Recorder
 
 
 @pytest.fixture
-def witness(trial: Trial) -> Witness:
-    return MarkerFiles(trial)
+def recorder(context: Context) -> Recorder:
+    return MarkerFiles(context)
 
 
 @step("a plain job runs and succeeds")
-def plain_job_succeeds(trial: Trial, witness: Witness) -> None:
+def plain_job_succeeds(context: Context, recorder: Recorder) -> None:
     """The control: a job that asks for no storage."""
-    Job(trial, witness).must_succeed()
+    Job(context, recorder).must_succeed()
 
 
 @when("a job is submitted", target_fixture="job")
-def submit_plain_job(trial: Trial, witness: Witness) -> Job:
-    return Job(trial, witness)
+def submit_plain_job(context: Context, recorder: Recorder) -> Job:
+    return Job(context, recorder)
 
 
 @when("a job is submitted with:", target_fixture="job")
-def submit_job(trial: Trial, witness: Witness, docstring: str) -> Job:
-    return Job(trial, witness, docstring)
+def submit_job(context: Context, recorder: Recorder, docstring: str) -> Job:
+    return Job(context, recorder, docstring)
 
 
 @when("the job is cancelled")

@@ -8,8 +8,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from mountproof.run.world_client import RemoteWorld
 from mountproof.runtime.fake import served_fake
-from mountproof.world_client import RemoteWorld
 
 ROOT = Path(__file__).resolve().parent.parent
 MOUNTPROOF = [sys.executable, "-P", "-m", "mountproof"]
@@ -73,5 +73,8 @@ def certify(directory, *arguments, **keywords):
 @contextlib.contextmanager
 def served_world(fake, config):
     """One world, in a fake of its own that runs as a local process."""
-    with served_fake(fake) as stage, contextlib.closing(RemoteWorld(stage, fake, config)) as world:
+    with (
+        served_fake(fake) as run_directory,
+        contextlib.closing(RemoteWorld(run_directory, fake, config)) as world,
+    ):
         yield world

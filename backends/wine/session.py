@@ -27,7 +27,7 @@ DISABLED = (
 WITHHELD = ("DISPLAY", "WAYLAND_DISPLAY", "WINEARCH", "TMPDIR")
 # The server leaves our process tree. Closed input ends it, even when we were killed.
 # Debian's server also leaves a folder in /tmp, which it names in the prefix.
-SERVER_KEEPER = """
+SERVER_SUPERVISOR = """
 trap '' INT TERM HUP PIPE
 "$1" -p >/dev/null && echo started && read -r _
 "$1" -k
@@ -82,16 +82,16 @@ class Session:
         self.close()
 
     def _start_server(self, server: Path, stack: ExitStack) -> None:
-        keeper = stack.enter_context(
+        supervisor = stack.enter_context(
             subprocess.Popen(
-                ["sh", "-c", SERVER_KEEPER, "sh", server, self.directory],
+                ["sh", "-c", SERVER_SUPERVISOR, "sh", server, self.directory],
                 env=self.environment,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 start_new_session=True,
             )
         )
-        if not (keeper.stdout and keeper.stdout.readline()):
+        if not (supervisor.stdout and supervisor.stdout.readline()):
             raise WineError(f"{server} did not start")
 
     def _start_launcher(self, stack: ExitStack) -> Launcher:

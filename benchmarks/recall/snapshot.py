@@ -85,7 +85,7 @@ class Snapshot:
                 if self.stopping.wait(0.1) or time.monotonic() > deadline:
                     raise NoVerdict("certify was stopped before it had finished")
         finally:
-            process.kill()  # Its keepers end all that it started.
+            process.kill()  # Its reapers end all that it started.
             process.wait()
         return process.returncode, (copy / "output").read_text(errors="replace")
 

@@ -15,29 +15,29 @@ if TYPE_CHECKING:
     from pytest_bdd import then as then
     from pytest_bdd import when as when
 
-    from mountproof.draw import Draw as Draw
-    from mountproof.errors import HarnessError as HarnessError
-    from mountproof.errors import Nonconformance as Nonconformance
-    from mountproof.errors import NotApplicable as NotApplicable
-    from mountproof.errors import NotYet as NotYet
-    from mountproof.errors import Overdue as Overdue
+    from mountproof.base.errors import HarnessError as HarnessError
+    from mountproof.base.errors import Nonconformance as Nonconformance
+    from mountproof.base.errors import NotApplicable as NotApplicable
+    from mountproof.base.errors import NotYet as NotYet
+    from mountproof.base.errors import Overdue as Overdue
+    from mountproof.base.limits import Wait as Wait
+    from mountproof.catalog.protocol import JOB_METHODS as JOB_METHODS
+    from mountproof.catalog.protocol import Method as Method
+    from mountproof.catalog.protocol import Parameters as Parameters
+    from mountproof.catalog.protocol import Result as Result
+    from mountproof.catalog.protocol import State as State
+    from mountproof.catalog.suite import Capability as Capability
+    from mountproof.catalog.suite import Suite as Suite
     from mountproof.fakes.core.service import OpenWorld as OpenWorld
     from mountproof.fakes.core.service import Service as Service
     from mountproof.fakes.core.world import World as World
     from mountproof.fakes.core.world import WorldConfig as WorldConfig
     from mountproof.fakes.core.world import control as control
-    from mountproof.jobs import ENDED as ENDED
-    from mountproof.jobs import Job as Job
-    from mountproof.jobs import MarkerFiles as MarkerFiles
-    from mountproof.limits import Wait as Wait
-    from mountproof.protocol import JOB_METHODS as JOB_METHODS
-    from mountproof.protocol import Method as Method
-    from mountproof.protocol import Parameters as Parameters
-    from mountproof.protocol import Result as Result
-    from mountproof.protocol import State as State
-    from mountproof.suite import Capability as Capability
-    from mountproof.suite import Suite as Suite
-    from mountproof.trial import Trial as Trial
+    from mountproof.run.context import Context as Context
+    from mountproof.run.draw import Draw as Draw
+    from mountproof.run.jobs import ENDED as ENDED
+    from mountproof.run.jobs import Job as Job
+    from mountproof.run.jobs import MarkerFiles as MarkerFiles
 
 JOB_STEPS = "mountproof.steps.job_steps"
 """The module of the shared job vocabulary, for `Suite.steps`."""
@@ -45,13 +45,13 @@ JOB_STEPS = "mountproof.steps.job_steps"
 _NAMES = {
     "pytest": "fixture",
     "pytest_bdd": "given when then step parsers",
-    "mountproof.errors": "Nonconformance NotYet Overdue NotApplicable HarnessError",
-    "mountproof.limits": "Wait",
-    "mountproof.trial": "Trial",
-    "mountproof.draw": "Draw",
-    "mountproof.jobs": "Job MarkerFiles ENDED",
-    "mountproof.suite": "Suite Capability",
-    "mountproof.protocol": "State Method Parameters Result JOB_METHODS",
+    "mountproof.base.errors": "Nonconformance NotYet Overdue NotApplicable HarnessError",
+    "mountproof.base.limits": "Wait",
+    "mountproof.run.context": "Context",
+    "mountproof.run.draw": "Draw",
+    "mountproof.run.jobs": "Job MarkerFiles ENDED",
+    "mountproof.catalog.suite": "Suite Capability",
+    "mountproof.catalog.protocol": "State Method Parameters Result JOB_METHODS",
     "mountproof.fakes.core.world": "World WorldConfig control",
     "mountproof.fakes.core.service": "Service OpenWorld",
 }

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from mountproof import __version__
-from mountproof.exit_status import attempt
-from mountproof.options import add_options, add_runtime_option, add_steps_option
+from mountproof.base.exit_status import attempt
+from mountproof.config.options import add_options, add_runtime_option, add_steps_option
 
 TOPICS = ("suites", "profiles", "capabilities", "requirements", "steps", "backends", "mutants")
 OVERVIEW = tuple(topic for topic in TOPICS if topic != "steps")

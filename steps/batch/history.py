@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from mountproof.protocol import State
+from mountproof.catalog.protocol import State
 from mountproof.steps.batch.order import Order
 
 Json = dict[str, Any]

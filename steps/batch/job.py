@@ -4,41 +4,41 @@ import re
 import time
 from collections.abc import Callable
 
-from mountproof.errors import Nonconformance, NotApplicable, NotYet, Overdue
-from mountproof.jobs import ENDED, Job
-from mountproof.limits import Wait
-from mountproof.protocol import State, Status
+from mountproof.base.errors import Nonconformance, NotApplicable, NotYet, Overdue
+from mountproof.base.limits import Wait
+from mountproof.catalog.protocol import State, Status
+from mountproof.run.context import Context
+from mountproof.run.jobs import ENDED, Job
 from mountproof.steps.batch.history import WITHDRAWN, Run, ServiceJob, at_the_service
 from mountproof.steps.batch.order import Order
+from mountproof.steps.batch.recorder import ServiceRecorder
 from mountproof.steps.batch.service import Service
-from mountproof.steps.batch.witness import ServiceWitness
-from mountproof.trial import Trial
 
 
 class BatchJob(Job):
-    witness: ServiceWitness
+    recorder: ServiceRecorder
 
     def __init__(
-        self, trial: Trial, witness: ServiceWitness, service: Service, order: Order
+        self, context: Context, recorder: ServiceRecorder, service: Service, order: Order
     ) -> None:
         self.service = service
         self.order = order
-        self._journal_before = len(trial.world.journal())
-        trial.world.call("script_outcome", **order.container_outcome())
+        self._journal_before = len(context.world.journal())
+        context.world.call("script_outcome", **order.container_outcome())
         if not order.is_plain:
-            trial.note("request", str(order))
-        super().__init__(trial, witness, order.body(), **order.request())
+            context.note("request", str(order))
+        super().__init__(context, recorder, order.body(), **order.request())
         if service.is_slow_to_provision and self.id is not None and self._comes_to_be_held():
             service.finish_provisioning()
 
     @property
     def service_jobs(self) -> tuple[ServiceJob, ...]:
-        return self.witness.jobs(self.token)
+        return self.recorder.jobs(self.token)
 
     @property
     def creation_calls(self) -> list[str]:
         """The code of the answer to each, for as long as no later job is submitted."""
-        entries = self.trial.world.journal()[self._journal_before :]
+        entries = self.context.world.journal()[self._journal_before :]
         return [entry.data["code"] for entry in entries if entry.call == "CreateJob"]
 
     def successes(self) -> list[tuple[ServiceJob, Run]]:
@@ -73,7 +73,7 @@ class BatchJob(Job):
                 return status.reason or "no reason"
             return None
 
-        return self.trial.eventually(decided)
+        return self.context.eventually(decided)
 
     def skip_if_refused(self) -> None:
         if (refusal := self.refusal()) is not None:
@@ -89,8 +89,8 @@ class BatchJob(Job):
 
         A second look proves that the backend has digested its first.
         """
-        position = len(self.trial.world.journal())
-        deadline = time.monotonic() + self.trial.seconds(Wait.REACTION)
+        position = len(self.context.world.journal())
+        deadline = time.monotonic() + self.context.seconds(Wait.REACTION)
 
         def looked_twice() -> None:
             looks = self.service.looks_since(position, {job.id for job in self.service_jobs})
@@ -102,7 +102,7 @@ class BatchJob(Job):
             if not looks:
                 raise NotApplicable(f"the backend did not look at {self} while it waited")
 
-        self.trial.eventually(looked_twice)
+        self.context.eventually(looked_twice)
 
     def must_reach(self, *states: State, wait: Wait = Wait.JOB) -> Status:
         """A backend that sends tasks or retries one by one gets the whole wait for each."""
@@ -126,7 +126,7 @@ class BatchJob(Job):
             if is_live and self.status().state is State.ACTIVE:
                 raise NotYet(f"{self} {' or '.join(states)}", self.describe())
 
-        self.trial.eventually(ended_somewhere)
+        self.context.eventually(ended_somewhere)
         may_retry = self.order.retries or self.order.preemption_retries
         return self.must_reach(*states, wait=Wait.JOB if may_retry else Wait.REACTION)
 
@@ -167,7 +167,7 @@ class BatchJob(Job):
                 unmet = NotYet if any(job.is_live for job in jobs) else Nonconformance
                 raise unmet(f"{self} is stopped at the service", at_the_service(jobs))
 
-        self.trial.eventually(stopped, Wait.REACTION)
+        self.context.eventually(stopped, Wait.REACTION)
 
     def must_relay(self, cause: str) -> None:
         reason = self.final_status().reason or ""
@@ -191,7 +191,7 @@ class BatchJob(Job):
                 return False
             raise NotYet(f"{self} reaches the service", self.describe())
 
-        return self.trial.eventually(held)
+        return self.context.eventually(held)
 
 
 def relays(reason: str | None, cause: str) -> bool:

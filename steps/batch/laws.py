@@ -1,7 +1,7 @@
 """The laws of the `batch` suite, by id."""
 
+from mountproof.catalog.suite import Law
 from mountproof.steps.batch import outcome_laws, request_laws, storage_law
-from mountproof.suite import Law
 
 LAWS: dict[str, Law] = {
     "GB-060": request_laws.options_reach_the_service,

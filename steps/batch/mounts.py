@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from mountproof.errors import Nonconformance
+from mountproof.base.errors import Nonconformance
 from mountproof.steps.batch.history import Json, Mount, Run, ServiceJob
 from mountproof.steps.batch.order import Wanted
 

@@ -1,7 +1,7 @@
 """Laws on what becomes of a job: how often it runs, how it is reported, and what is left."""
 
-from mountproof.errors import Nonconformance, NotYet
-from mountproof.protocol import State
+from mountproof.base.errors import Nonconformance, NotYet
+from mountproof.catalog.protocol import State
 from mountproof.steps.batch.history import (
     PREEMPTED,
     TIMED_OUT,

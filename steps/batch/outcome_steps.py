@@ -5,13 +5,13 @@ import re
 
 from pytest_bdd import parsers, then, when
 
-from mountproof.errors import Nonconformance, NotApplicable, NotYet
-from mountproof.limits import Wait
-from mountproof.protocol import State, Status
+from mountproof.base.errors import Nonconformance, NotApplicable, NotYet
+from mountproof.base.limits import Wait
+from mountproof.catalog.protocol import State, Status
+from mountproof.run.context import Context
 from mountproof.steps.batch.history import PREEMPTED, WITHDRAWN
 from mountproof.steps.batch.job import BatchJob, relays
 from mountproof.steps.batch.service import Service
-from mountproof.trial import Trial
 
 STATE = "(?:succeeded|failed|cancelled|rejected)"
 
@@ -67,7 +67,7 @@ def other_job_succeeds(other_job: BatchJob) -> None:
 
 
 @then(parsers.re("the service has stopped the job(?P<may_withhold>, or never gets it|)"))
-def was_stopped(trial: Trial, job: BatchJob, may_withhold: str) -> None:
+def was_stopped(context: Context, job: BatchJob, may_withhold: str) -> None:
     """At the service it is cancelled, deleted or failed."""
 
     def stopped_if_sent() -> None:
@@ -76,22 +76,22 @@ def was_stopped(trial: Trial, job: BatchJob, may_withhold: str) -> None:
 
     if may_withhold and not job.service_jobs:
         # Nothing orders a background submission before any other event, so this has to dwell.
-        trial.throughout(stopped_if_sent)
+        context.throughout(stopped_if_sent)
     else:
         job.must_have_been_stopped()
 
 
 @then("the job is stopped, or stays active, or the user is told the service's cause")
-def does_not_hide_a_failed_cancellation(trial: Trial, job: BatchJob, service: Service) -> None:
+def does_not_hide_a_failed_cancellation(context: Context, job: BatchJob, service: Service) -> None:
     def is_truthful(status: Status) -> None:
         if status.state is not State.ACTIVE and not relays(status.reason, service.cause):
             job.must_have_been_stopped()
 
     def was_tried() -> None:
-        if not any(entry.call in ("CancelJob", "DeleteJob") for entry in trial.world.journal()):
+        if not any(entry.call in ("CancelJob", "DeleteJob") for entry in context.world.journal()):
             raise NotYet(f"the service is asked to stop {job}", job.describe())
 
-    trial.eventually(was_tried, Wait.REACTION)
+    context.eventually(was_tried, Wait.REACTION)
     job.watch(is_truthful)
 
 
@@ -140,7 +140,7 @@ def succeeds_or_relays(job: BatchJob, service: Service) -> None:
 
 
 @then("the job comes to an end, having been created once")
-def was_created_once(trial: Trial, job: BatchJob) -> None:
+def was_created_once(context: Context, job: BatchJob) -> None:
     """A copy that the backend has cancelled or deleted does not count."""
 
     def one_is_left() -> None:
@@ -150,7 +150,7 @@ def was_created_once(trial: Trial, job: BatchJob) -> None:
             raise unmet("one job at the service", job.at_the_service())
 
     job.final_status()
-    trial.eventually(one_is_left, Wait.REACTION)
+    context.eventually(one_is_left, Wait.REACTION)
 
 
 @then("if the backend repeated the call, the job succeeds")

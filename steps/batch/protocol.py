@@ -4,8 +4,8 @@ from enum import StrEnum
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
-from mountproof import protocol
-from mountproof.protocol import Method, Parameters, Started, Submitted
+from mountproof.catalog import protocol
+from mountproof.catalog.protocol import Method, Parameters, Started, Submitted
 
 
 class Kind(StrEnum):

@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Iterator
 
+from mountproof.run.world_client import RemoteWorld
 from mountproof.steps.batch.history import EXIT_CODES, RESERVED_CODES, Json, Mount, Run, ServiceJob
 from mountproof.steps.batch.protocol import Kind
-from mountproof.world_client import RemoteWorld
 
 
 def read_job(world: RemoteWorld, job: Json, token: str) -> ServiceJob:

@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import combinations
 
-from mountproof.errors import Nonconformance
+from mountproof.base.errors import Nonconformance
 from mountproof.steps.batch.history import PREEMPTED, History, ServiceJob, Submission
 from mountproof.steps.batch.mounts import listed
 

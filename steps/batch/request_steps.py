@@ -6,17 +6,17 @@ from functools import partial
 import pytest
 from pytest_bdd import given, step, when
 
-from mountproof.errors import HarnessError
-from mountproof.jobs import Job
-from mountproof.protocol import State
+from mountproof.base.errors import HarnessError
+from mountproof.catalog.protocol import State
+from mountproof.run.context import Context
+from mountproof.run.jobs import Job
 from mountproof.steps.batch import tables
 from mountproof.steps.batch.history import History, Submission
 from mountproof.steps.batch.job import BatchJob
 from mountproof.steps.batch.order import Order
 from mountproof.steps.batch.protocol import Kind
+from mountproof.steps.batch.recorder import ServiceRecorder
 from mountproof.steps.batch.service import Service
-from mountproof.steps.batch.witness import ServiceWitness
-from mountproof.trial import Trial
 
 Submitter = Callable[[Order], BatchJob]
 
@@ -38,41 +38,43 @@ AWKWARD_LINES = (
 
 
 @pytest.fixture
-def service(trial: Trial) -> Service:
-    return Service(trial)
+def service(context: Context) -> Service:
+    return Service(context)
 
 
 @pytest.fixture
-def witness(trial: Trial, service: Service) -> ServiceWitness:
+def recorder(context: Context, service: Service) -> ServiceRecorder:
     """Needs `service` because that fills in the settings, before any job starts the backend."""
-    return ServiceWitness(trial)
+    return ServiceRecorder(context)
 
 
 @pytest.fixture
-def submit(trial: Trial, witness: ServiceWitness, service: Service) -> Submitter:
-    return partial(BatchJob, trial, witness, service)
+def submit(context: Context, recorder: ServiceRecorder, service: Service) -> Submitter:
+    return partial(BatchJob, context, recorder, service)
 
 
 @pytest.fixture
-def history(trial: Trial, witness: ServiceWitness, service: Service) -> Callable[[], History]:
+def history(context: Context, recorder: ServiceRecorder, service: Service) -> Callable[[], History]:
     def submission(job: Job) -> Submission:
         reported = tuple(status.state for _, status in job.statuses)
         return Submission(
             str(job),
             job.order if isinstance(job, BatchJob) else Order(),
-            witness.jobs(job.token),
+            recorder.jobs(job.token),
             reported if job.id else (State.FAILED,),
             job.cancelled_at is not None,
         )
 
-    return lambda: History(tuple(map(submission, trial.jobs)), service.location, service.calls_fail)
+    return lambda: History(
+        tuple(map(submission, context.jobs)), service.location, service.calls_fail
+    )
 
 
 @given("the user works in another region")
-def works_elsewhere(trial: Trial, service: Service) -> None:
+def works_elsewhere(context: Context, service: Service) -> None:
     """A drawn one. This must come before any job."""
     # Asking for `service` has filled in the usual one, which must not replace this later.
-    trial.settings["location"] = trial.draw.choice("region", REGIONS)
+    context.settings["location"] = context.draw.choice("region", REGIONS)
 
 
 @given("a job", target_fixture="order")
@@ -82,7 +84,7 @@ def a_job() -> Order:
 
 
 @given("a job with:", target_fixture="order")
-def a_job_with(trial: Trial, service: Service, datatable: list[list[str]]) -> Order:
+def a_job_with(context: Context, service: Service, datatable: list[list[str]]) -> Order:
     """Rows of an option and its value: `tasks`, `machine_type`, `time_limit_seconds`, `spot`
     (`yes`), `retries`, `preemption_retries`, and for the script `sleep_seconds`, `signal` and
     `exit_status` (which may be `unusual`). A value may be a range `2..9`, or a choice `a or b`.
@@ -91,8 +93,8 @@ def a_job_with(trial: Trial, service: Service, datatable: list[list[str]]) -> Or
     if unknown := sorted(options.keys() - set(tables.OPTIONS)):
         raise HarnessError(f"a job has no {unknown[0]!r}, only {', '.join(tables.OPTIONS)}")
     if options.get("exit_status") == "unusual":
-        options["exit_status"] = str(trial.random.choice(UNUSUAL_STATUSES))
-    return tables.order_of(trial.draw, service, tables.drawn(trial.draw, options))
+        options["exit_status"] = str(context.random.choice(UNUSUAL_STATUSES))
+    return tables.order_of(context.draw, service, tables.drawn(context.draw, options))
 
 
 @given("a job whose script holds quotes, braces and other awkward text", target_fixture="order")
@@ -111,10 +113,10 @@ def asks_for_storage(service: Service, order: Order, datatable: list[list[str]])
 
 
 @step("another job is submitted", target_fixture="other_job")
-def submit_another_job(trial: Trial, submit: Submitter) -> BatchJob:
+def submit_another_job(context: Context, submit: Submitter) -> BatchJob:
     """A plain one, which becomes "the other job". The service must be keeping jobs."""
     # An earlier job must reach the service first, or the two could be taken for each other.
-    for earlier in trial.jobs:
+    for earlier in context.jobs:
         if isinstance(earlier, BatchJob):
             earlier.must_be_held()
     job = submit(Order())
@@ -140,21 +142,21 @@ def submit_with_any_storage(service: Service, submit: Submitter) -> BatchJob:
 
 
 @when("the job is submitted and cancelled at once", target_fixture="job")
-def submit_and_cancel(trial: Trial, submit: Submitter, order: Order) -> BatchJob:
+def submit_and_cancel(context: Context, submit: Submitter, order: Order) -> BatchJob:
     """The backend may not have sent it yet. How long it takes over that shows in an earlier job."""
-    for earlier, creation in zip(trial.jobs, trial.world.journal("CreateJob"), strict=False):
-        trial.measured(creation.at - earlier.submitted_at)
+    for earlier, creation in zip(context.jobs, context.world.journal("CreateJob"), strict=False):
+        context.measured(creation.at - earlier.submitted_at)
     job = submit(order)
     Job.cancel(job)
     return job
 
 
 @when("the user tries to cancel the job")
-def tries_to_cancel(trial: Trial, job: BatchJob) -> None:
+def tries_to_cancel(context: Context, job: BatchJob) -> None:
     """The protocol has no answer for a cancellation that failed, so a driver may give an error."""
     try:
         job.cancel()
     except HarnessError as error:
-        if trial.driver is None or trial.driver.broken:
+        if context.driver is None or context.driver.broken:
             raise
-        trial.note("cancel", str(error))
+        context.note("cancel", str(error))

@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 from typing import Any
 
 from mountproof.fakes.batch.api.errors import Code
+from mountproof.run.context import Context
 from mountproof.steps.batch.order import PROOF_FILE, Wanted
 from mountproof.steps.batch.protocol import Kind, Storage
-from mountproof.trial import Trial
 
 BUCKET = "backend-files"
 STATUS_CALLS = ("GetJob", "ListJobs", "GetTask", "ListTasks")
@@ -27,29 +27,29 @@ SECONDS_FOR_A_VM = 60.3
 
 
 class Service:
-    def __init__(self, trial: Trial) -> None:
-        self.world = trial.world
-        self._trial = trial
+    def __init__(self, context: Context) -> None:
+        self.world = context.world
+        self._context = context
         # On a busy machine this can outlast the wait for a job, which must be the backend's alone.
         self.world.call("prepare_machines")
         place = self.world.call("describe")
         self.project: str = place["project"]
-        self.cause = f"incident {trial.token()}"
+        self.cause = f"incident {context.token()}"
         """What the service's errors say, and so what a backend must relay."""
         self.held_stages: list[str] = []
         self.is_slow_to_provision = False
         self.calls_fail = False
         self.world.call("add_bucket", name=BUCKET)
-        trial.settings.update(project=self.project, location=place["location"], bucket=BUCKET)
+        context.settings.update(project=self.project, location=place["location"], bucket=BUCKET)
 
     @property
     def location(self) -> str:
-        return str(self._trial.settings["location"])
+        return str(self._context.settings["location"])
 
     def prepare_storage(self, row: Mapping[str, Any]) -> Wanted:
         """Create the source that a row of a storage table needs, with a random proof in it."""
         fields = {column: cell for column, cell in row.items() if cell}
-        name, kind, proof = fields.pop("name"), Kind(row["kind"]), self._trial.token()
+        name, kind, proof = fields.pop("name"), Kind(row["kind"]), self._context.token()
         source: dict[str, Any] = {"name": name, "files": {PROOF_FILE: proof}}
         if fields.pop("requester_pays", "no") == "yes":
             source["requester_pays"] = True

@@ -2,11 +2,11 @@
 
 from pytest_bdd import given, parsers, when
 
-from mountproof.errors import NotApplicable, NotYet
+from mountproof.base.errors import NotApplicable, NotYet
+from mountproof.run.context import Context
 from mountproof.steps.batch.history import PREEMPTED
 from mountproof.steps.batch.job import BatchJob
 from mountproof.steps.batch.service import STAGES, STATUS_CALLS, Service
-from mountproof.trial import Trial
 
 TICKET_ERROR = "special device UUID= does not exist"
 ORDINALS = ("first", "second", "third")
@@ -25,7 +25,7 @@ def keeps_later_tasks(service: Service) -> None:
 
 
 @when("a task of the job has succeeded")
-def a_task_succeeds(trial: Trial, job: BatchJob) -> None:
+def a_task_succeeds(context: Context, job: BatchJob) -> None:
     def has_succeeded() -> None:
         if any(each.has_barrier for each in job.service_jobs):
             raise NotApplicable("the backend has a job's tasks wait for each other")
@@ -33,7 +33,7 @@ def a_task_succeeds(trial: Trial, job: BatchJob) -> None:
             raise NotYet(f"a task of {job} succeeds", job.describe())
 
     job.must_be_held()
-    trial.eventually(has_succeeded)
+    context.eventually(has_succeeded)
 
 
 @given("the service is slow to cancel and delete jobs")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from itertools import pairwise
 
-from mountproof.errors import Nonconformance
+from mountproof.base.errors import Nonconformance
 from mountproof.fakes.batch.compute.machine_types import LOCAL_SSD_GB, MachineType
 from mountproof.steps.batch.history import History, Mount, Run, ServiceJob
 from mountproof.steps.batch.mounts import as_the_script_saw, listed, made_from, option_words

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from pytest_bdd import parsers, then
 
-from mountproof.errors import HarnessError, Nonconformance, NotApplicable
+from mountproof.base.errors import HarnessError, Nonconformance, NotApplicable
 from mountproof.steps.batch.history import Mount
 from mountproof.steps.batch.job import BatchJob
 from mountproof.steps.batch.mounts import as_the_script_saw, listed, option_words

@@ -1,10 +1,10 @@
 """The `batch` suite, as the harness sees it."""
 
+from mountproof.base.package import folder
+from mountproof.catalog.suite import Check, Suite
 from mountproof.fakes.batch.config import BatchConfig
-from mountproof.package import folder
 from mountproof.steps.batch.laws import LAWS
 from mountproof.steps.batch.protocol import METHODS
-from mountproof.suite import Check, Suite
 
 
 def local_checks() -> list[Check]:

@@ -5,15 +5,15 @@ from collections.abc import Callable, Sequence
 import pytest
 from pytest_bdd import given, parsers, then, when
 
-from mountproof.errors import Nonconformance, NotApplicable
-from mountproof.jobs import ENDED
-from mountproof.protocol import State
+from mountproof.base.errors import Nonconformance, NotApplicable
+from mountproof.catalog.protocol import State
+from mountproof.run.context import Context
+from mountproof.run.jobs import ENDED
 from mountproof.steps.batch import tables
 from mountproof.steps.batch.history import TIMED_OUT
 from mountproof.steps.batch.job import BatchJob
 from mountproof.steps.batch.request_steps import Submitter
 from mountproof.steps.batch.service import Service
-from mountproof.trial import Trial
 
 Runner = Callable[[tables.Row], BatchJob | None]
 
@@ -28,26 +28,26 @@ CAUSES = {
 
 
 @pytest.fixture
-def run(trial: Trial, service: Service, submit: Submitter) -> Runner:
+def run(context: Context, service: Service, submit: Submitter) -> Runner:
     """Runs a row's job to its end. It gives None if the backend has no way to ask for that job."""
-    drawn = list(trial.draw.values)
+    drawn = list(context.draw.values)
 
     def run_row(row: tables.Row) -> BatchJob | None:
-        order = tables.order_of(trial.draw, service, row)
+        order = tables.order_of(context.draw, service, row)
         # A failure then shows a line for each job, in place of one for each of its cells.
         cells = ", ".join(f"{column} {cell}" for column, cell in row.items() if cell)
-        trial.draw.values[:] = [*drawn, ("job", cells or "plain")]
+        context.draw.values[:] = [*drawn, ("job", cells or "plain")]
         # Every earlier job has ended, so these can strike no other.
         for code in order.failures:
-            trial.world.inject("task", code=code, times=1)
+            context.world.inject("task", code=code, times=1)
         job = submit(order)
         refusal = job.refusal()
         if refusal is None:
-            drawn[:] = trial.draw.values
+            drawn[:] = context.draw.values
             job.must_end(*ENDED)
         elif order.is_plain or "INVALID_ARGUMENT" in job.creation_calls:
             raise Nonconformance("the job is sent in a form that the service takes", refusal)
-        trial.world.lift("task", "fail")
+        context.world.lift("task", "fail")
         return job if refusal is None else None
 
     return run_row
@@ -60,13 +60,13 @@ def shows_time_limit(run: Runner) -> None:
 
 
 @when("these jobs run, one after another:", target_fixture="jobs")
-def run_jobs(trial: Trial, run: Runner, datatable: list[list[str]]) -> list[BatchJob]:
+def run_jobs(context: Context, run: Runner, datatable: list[list[str]]) -> list[BatchJob]:
     """A job a row. The columns are the options of `a job with:`; `storage` (a kind) with its
     `type`, `size_gb`, `read_only` and `mount_options`; and `failures`, the exit codes with which
     the service ends the first attempts.
     """
     columns, *rows = datatable
-    jobs = [run(tables.drawn(trial.draw, dict(zip(columns, row, strict=True)))) for row in rows]
+    jobs = [run(tables.drawn(context.draw, dict(zip(columns, row, strict=True)))) for row in rows]
     return _accepted(jobs)
 
 
@@ -75,16 +75,16 @@ def run_jobs(trial: Trial, run: Runner, datatable: list[list[str]]) -> list[Batc
     target_fixture="jobs",
 )
 def run_pairs(
-    trial: Trial, run: Runner, part: int, parts: int, datatable: list[list[str]]
+    context: Context, run: Runner, part: int, parts: int, datatable: list[list[str]]
 ) -> list[BatchJob]:
     """Each row has a column of `these jobs run`, and its values with commas between them; `-`
     leaves it out. A refused job is sent again with fewer options.
     """
     options = {option: values.split(", ") for option, values in datatable}
     jobs = []
-    for cells in trial.draw.pairwise(options, part, parts):
-        rows = tables.simplified(tables.drawn(trial.draw, cells))
-        tries = (run(tables.with_failures_to_retry(trial.draw, row)) for row in rows)
+    for cells in context.draw.pairwise(options, part, parts):
+        rows = tables.simplified(tables.drawn(context.draw, cells))
+        tries = (run(tables.with_failures_to_retry(context.draw, row)) for row in rows)
         jobs.append(next(filter(None, tries)))
     return _accepted(jobs)
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from signal import Signals
 
-from mountproof.draw import Draw
+from mountproof.run.draw import Draw
 from mountproof.steps.batch.history import PREEMPTED
 from mountproof.steps.batch.order import Order
 from mountproof.steps.batch.protocol import Kind

@@ -11,9 +11,9 @@ from google.api_core.retry import Retry, if_exception_type
 from google.cloud import batch_v1
 from google.protobuf import json_format
 
-from mountproof.errors import Nonconformance
-from mountproof.limits import Wait
-from mountproof.trial import Trial
+from mountproof.base.errors import Nonconformance
+from mountproof.base.limits import Wait
+from mountproof.run.context import Context
 
 Json = dict[str, Any]
 
@@ -31,7 +31,7 @@ class Refusal(Nonconformance):
 
 @dataclass(frozen=True)
 class Api:
-    trial: Trial
+    context: Context
     transport: str
     client: batch_v1.BatchServiceClient
     token: str
@@ -44,14 +44,14 @@ class Api:
             reply = _as_json(self._send(rpc, request))
         except exceptions.GoogleAPICallError as error:
             refusal = Refusal(what, _code_of(error), error.message)
-            self.trial.note(what, refusal.observed)
+            self.context.note(what, refusal.observed)
             raise refusal from None
         except (exceptions.RetryError, requests.RequestException) as error:
             raise Nonconformance(f"{what} is answered", str(error)) from None
         except _UNREADABLE as error:
             raise Nonconformance(f"Google's client can read {what}", repr(error)) from None
         if not _is_read(rpc):
-            self.trial.note(what, reply.get("name", "").rpartition("/")[2])
+            self.context.note(what, reply.get("name", "").rpartition("/")[2])
         return reply
 
     def pages(self, rpc: str, **fields: Any) -> Iterator[list[Json]]:
@@ -72,11 +72,11 @@ class Api:
         method = "".join(f"_{c.lower()}" if c.isupper() else c for c in rpc)[1:]
         # As by default, the client repeats reads alone; only the limit is ours.
         unavailable = if_exception_type(exceptions.ServiceUnavailable)
-        retry = Retry(unavailable, initial=0.1, timeout=self.trial.seconds(Wait.REACTION))
+        retry = Retry(unavailable, initial=0.1, timeout=self.context.seconds(Wait.REACTION))
         return getattr(self.client, method)(
             request,
             retry=retry if _is_read(rpc) else None,
-            timeout=self.trial.seconds(Wait.REPLY),
+            timeout=self.context.seconds(Wait.REPLY),
             metadata=[("authorization", f"Bearer {self.token}")] if self.token else [],
         )
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 
-from mountproof.errors import Nonconformance, NotYet
+from mountproof.base.errors import Nonconformance, NotYet
 from mountproof.steps.batch_service.api import Api, Json, Refusal
 from mountproof.steps.batch_service.draft import Draft
 from mountproof.steps.batch_service.job import Job
@@ -52,7 +52,7 @@ class Caller:
                     raise NotYet(f"ListJobs shows {job}", "it does not")
             return listed
 
-        return self.api.trial.eventually(check)
+        return self.api.context.eventually(check)
 
     def wait_until_done(self, operation: Json, what: str) -> Json:
         def check() -> Json:
@@ -63,7 +63,7 @@ class Caller:
                 raise NotYet(f"the operation to {what} is done", "it is not")
             return operation
 
-        return self.api.trial.eventually(check)
+        return self.api.context.eventually(check)
 
     @contextmanager
     def refused_with(self, code: str, what: str) -> Iterator[None]:
@@ -77,13 +77,13 @@ class Caller:
             raise Nonconformance(expected, "it was accepted")
 
     def _value_of(self, placeholder: str) -> str:
-        trial = self.api.trial
+        context = self.api.context
         if bounds := re.fullmatch(r"(\d+)\.\.(\d+)", placeholder):
-            return str(trial.draw.integer(placeholder, int(bounds[1]), int(bounds[2])))
+            return str(context.draw.integer(placeholder, int(bounds[1]), int(bounds[2])))
         drawn: dict[str, Callable[[], object]] = {
-            "random": trial.token,
-            "name": lambda: trial.draw.name("name"),
-            "uuid": lambda: uuid.UUID(bytes=trial.random.randbytes(16), version=4),
+            "random": context.token,
+            "name": lambda: context.draw.name("name"),
+            "uuid": lambda: uuid.UUID(bytes=context.random.randbytes(16), version=4),
         }
         return str(drawn[placeholder]()) if placeholder in drawn else self.values[placeholder]
 

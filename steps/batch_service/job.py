@@ -6,8 +6,8 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 
-from mountproof.errors import Nonconformance, NotYet
-from mountproof.limits import Wait
+from mountproof.base.errors import Nonconformance, NotYet
+from mountproof.base.limits import Wait
 from mountproof.steps.batch_service.api import Api, Json, Refusal, as_sent
 from mountproof.steps.batch_service.history import JobHistory, Reading
 from mountproof.steps.batch_service.plan import Plan
@@ -36,12 +36,12 @@ class Job:
         self._readings = [Reading(self.created, self.age, 0)]
         self._task_listings: list[list[Json]] = []
         self._endings: set[str] = set()
-        self._evidence = f"job-{len(api.trial.attachments) + 1}.json"
+        self._evidence = f"job-{len(api.context.attachments) + 1}.json"
         self._attach()
         if not (self.uid and self.id and self.name.startswith("projects/")):
             expected = f"CreateJob over {api.transport} returns a job with a full name and a uid"
             raise Nonconformance(expected, f"name {self.name!r}, uid {self.uid!r}")
-        api.trial.jobs.append(self)
+        api.context.jobs.append(self)
 
     def __str__(self) -> str:
         return f"{self.id} (over {self.api.transport})"
@@ -70,7 +70,7 @@ class Job:
             return job
         self._readings.append(Reading(job, self.age, asked))
         if state_of(job) != state_of(before):
-            self.api.trial.note(f"GetJob over {self.api.transport}", f"{self.id} {state_of(job)}")
+            self.api.context.note(f"GetJob over {self.api.transport}", f"{self.id} {state_of(job)}")
         self._attach()
         return job
 
@@ -110,7 +110,7 @@ class Job:
                 unmet = Nonconformance if state in FINAL_JOB_STATES else NotYet
                 raise unmet(f"{self} is {wanted}", self.account())
 
-        self.api.trial.eventually(check)
+        self.api.context.eventually(check)
 
     def ended_tasks(self) -> list[Json]:
         def check() -> list[Json]:
@@ -119,7 +119,7 @@ class Job:
                 raise NotYet(f"the tasks of {self} have ended", describe_tasks(tasks))
             return tasks
 
-        return self.api.trial.eventually(check)
+        return self.api.context.eventually(check)
 
     def must_have_one_failure(self, exit_code: int) -> None:
         """The other tasks may end in any way, since a service may stop them."""
@@ -134,7 +134,7 @@ class Job:
             if not failed_with(task, exit_code):
                 raise NotYet(f"GetTask agrees that {expected}", describe_tasks([task]))
 
-        self.api.trial.eventually(check, Wait.REACTION)
+        self.api.context.eventually(check, Wait.REACTION)
 
     def account(self) -> str:
         """Its last known state, and the last event that says more than that."""
@@ -155,4 +155,4 @@ class Job:
 
     def _attach(self) -> None:
         evidence = {"transport": self.api.transport, "request": self.request, "job": self._seen}
-        self.api.trial.attach(self._evidence, json.dumps(evidence, indent=2, ensure_ascii=False))
+        self.api.context.attach(self._evidence, json.dumps(evidence, indent=2, ensure_ascii=False))

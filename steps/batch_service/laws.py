@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from itertools import groupby, pairwise
 
-from mountproof.errors import Nonconformance, NotYet
+from mountproof.base.errors import Nonconformance, NotYet
 from mountproof.steps.batch_service import echo
 from mountproof.steps.batch_service.api import Json
 from mountproof.steps.batch_service.history import History, JobHistory

@@ -5,11 +5,11 @@ from itertools import cycle, product
 
 from pytest_bdd import parsers, then
 
-from mountproof.errors import HarnessError, Nonconformance, NotYet
+from mountproof.base.errors import HarnessError, Nonconformance, NotYet
+from mountproof.run.context import Context
 from mountproof.steps.batch_service.api import Json
 from mountproof.steps.batch_service.caller import Caller, Callers
 from mountproof.steps.batch_service.resources import state_of
-from mountproof.trial import Trial
 
 Table = list[list[str]]
 
@@ -25,7 +25,7 @@ def pages_list_each_once(callers: Callers, size: str, item: str) -> None:
 
 
 @then("ListJobs answers as follows:")
-def jobs_are_listed(trial: Trial, callers: Callers, datatable: Table) -> None:
+def jobs_are_listed(context: Context, callers: Callers, datatable: Table) -> None:
     """Columns `orderBy` or `filter`, and `jobs`, which are numbered from 1 as they were created."""
     (query, _), *rows = datatable
     if query not in ("orderBy", "filter"):
@@ -34,7 +34,7 @@ def jobs_are_listed(trial: Trial, callers: Callers, datatable: Table) -> None:
         if query == "orderBy":
             _must_sort(caller, rows)
         else:
-            _must_filter(trial, caller, rows)
+            _must_filter(context, caller, rows)
 
 
 @then("ListTasks answers as follows:")
@@ -85,8 +85,8 @@ def _must_sort(caller: Caller, rows: Table) -> None:
         _compare(caller, f"ordered by `{order}`", _parse(numbers), found)
 
 
-def _must_filter(trial: Trial, caller: Caller, rows: Table) -> None:
-    trial.eventually(partial(_listing_is_current, caller))
+def _must_filter(context: Context, caller: Caller, rows: Table) -> None:
+    context.eventually(partial(_listing_is_current, caller))
     for (text, numbers), size in zip(rows, cycle(PAGE_SIZES)):
         found = sorted(_numbers(caller, caller.listing(filter=text, pageSize=size)))
         _compare(caller, f"with the filter `{text}`", _parse(numbers), found)

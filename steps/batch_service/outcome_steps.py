@@ -5,11 +5,11 @@ from functools import partial
 
 from pytest_bdd import parsers, then
 
-from mountproof.errors import Nonconformance, NotYet
+from mountproof.base.errors import Nonconformance, NotYet
+from mountproof.run.context import Context
 from mountproof.steps.batch_service.caller import Caller, Callers
 from mountproof.steps.batch_service.job import Job
 from mountproof.steps.batch_service.resources import counts_of, describe_tasks, state_of
-from mountproof.trial import Trial
 
 
 @then(
@@ -34,14 +34,14 @@ def becomes(callers: Callers, which: str, state: str, exit_code: str | None) -> 
 
 
 @then(parsers.re(r"it has (?P<count>\d+) tasks? that succeeded, and no other"))
-def tasks_succeeded(trial: Trial, callers: Callers, count: str) -> None:
+def tasks_succeeded(context: Context, callers: Callers, count: str) -> None:
     """By ListTasks, by GetTask of each, and by the counts in the job's status."""
     for caller in callers:
-        trial.eventually(partial(_all_succeeded, caller.job, int(count)))
+        context.eventually(partial(_all_succeeded, caller.job, int(count)))
 
 
 @then("none of its tasks is running")
-def no_task_runs(trial: Trial, callers: Callers) -> None:
+def no_task_runs(context: Context, callers: Callers) -> None:
     """By ListTasks. Nor has one succeeded, for the scripts of such jobs never end."""
 
     def check(job: Job) -> None:
@@ -52,11 +52,11 @@ def no_task_runs(trial: Trial, callers: Callers) -> None:
             raise NotYet(f"no task of {job} is RUNNING or SUCCEEDED", describe_tasks(tasks))
 
     for caller in callers:
-        trial.eventually(partial(check, caller.job))
+        context.eventually(partial(check, caller.job))
 
 
 @then("one of its tasks is running, and no other starts")
-def one_task_runs(trial: Trial, callers: Callers) -> None:
+def one_task_runs(context: Context, callers: Callers) -> None:
     """Watches for the dwell, because the API offers nothing to order a second start against."""
 
     def check() -> None:
@@ -66,15 +66,15 @@ def one_task_runs(trial: Trial, callers: Callers) -> None:
                 unmet = Nonconformance if running else NotYet
                 raise unmet(f"one task of {caller.job} is RUNNING", describe_tasks(tasks))
 
-    trial.eventually(check)
-    trial.throughout(check)
+    context.eventually(check)
+    context.throughout(check)
 
 
 @then("each job is gone")
-def job_is_gone(trial: Trial, callers: Callers) -> None:
+def job_is_gone(context: Context, callers: Callers) -> None:
     """GetJob, CancelJob and DeleteJob answer NOT_FOUND, and the listings show none of it."""
     for caller in callers:
-        trial.eventually(partial(_is_gone, caller))
+        context.eventually(partial(_is_gone, caller))
         for rpc in ("CancelJob", "DeleteJob"):
             with caller.refused_with("NOT_FOUND", f"{rpc} of a deleted job"):
                 caller.api.call(rpc, name=caller.job.name)

@@ -9,7 +9,7 @@ that lands on another VM finds no file, and compares nothing.
 from dataclasses import dataclass
 from string import ascii_lowercase
 
-from mountproof.errors import Nonconformance
+from mountproof.base.errors import Nonconformance
 from mountproof.steps.batch_service.api import Json
 from mountproof.steps.batch_service.resources import (
     TIMED_OUT,

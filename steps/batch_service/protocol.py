@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, HttpUrl
 
-from mountproof.protocol import STOP, Method, Parameters, Result, Start, Started
+from mountproof.catalog.protocol import STOP, Method, Parameters, Result, Start, Started
 
 LOCATION = "us-central1"
 ZONE = f"{LOCATION}-a"

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from pytest_bdd import given, parsers, then, when
 
-from mountproof.errors import Nonconformance
+from mountproof.base.errors import Nonconformance
+from mountproof.run.context import Context
 from mountproof.steps.batch_service.api import Refusal
 from mountproof.steps.batch_service.caller import Caller, Callers
 from mountproof.steps.batch_service.draft import Draft, fill
 from mountproof.steps.batch_service.protocol import LOCATION
-from mountproof.trial import Trial
 
 Table = list[list[str]]
 
@@ -92,10 +92,10 @@ def repeat_is_refused(callers: Callers, code: str) -> None:
 
 
 @then(parsers.parse("a job with any of these is refused with {code}:"))
-def each_is_refused(trial: Trial, callers: Callers, code: str, datatable: Table) -> None:
+def each_is_refused(context: Context, callers: Callers, code: str, datatable: Table) -> None:
     """Each row changes the job described last, which by default runs `true`. No job is made."""
     for caller in callers:
-        draft = caller.draft.with_fields({"job": {"labels": {"refused": trial.token()}}})
+        draft = caller.draft.with_fields({"job": {"labels": {"refused": context.token()}}})
         for (fields,) in datatable:
             with caller.refused_with(code, f"CreateJob with `{fields}`"):
                 caller.create(draft.changed(fields))
@@ -147,11 +147,11 @@ def is_refused_or_fails(callers: Callers, docstring: str) -> None:
 
 
 @then(parsers.parse("with a made-up token, each call about the job is refused with {code}"))
-def stranger_is_refused(trial: Trial, callers: Callers, code: str) -> None:
+def stranger_is_refused(context: Context, callers: Callers, code: str) -> None:
     """Every call of BatchService, and each also with no token at all. None makes a job."""
     for caller in callers:
         job = caller.job
-        draft = caller.draft.with_fields({"job": {"labels": {"refused": trial.token()}}})
+        draft = caller.draft.with_fields({"job": {"labels": {"refused": context.token()}}})
         calls = {
             "CreateJob": caller.request(draft),
             "ListJobs": {"parent": caller.parent},
@@ -159,7 +159,7 @@ def stranger_is_refused(trial: Trial, callers: Callers, code: str) -> None:
             "GetTask": {"name": f"{job.group}/tasks/0"},
             **{rpc: {"name": job.name} for rpc in ("GetJob", "CancelJob", "DeleteJob")},
         }
-        for what, token in {"a made-up token": trial.token(), "no token": ""}.items():
+        for what, token in {"a made-up token": context.token(), "no token": ""}.items():
             for rpc, request in calls.items():
                 with caller.refused_with(code, f"{rpc} with {what}"):
                     replace(caller.api, token=token).call(rpc, **request)

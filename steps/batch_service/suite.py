@@ -1,9 +1,9 @@
 """The `batch-service` suite, as the harness sees it."""
 
-from mountproof.package import folder
+from mountproof.base.package import folder
+from mountproof.catalog.suite import Suite
 from mountproof.steps.batch_service.laws import LAWS
 from mountproof.steps.batch_service.protocol import METHODS
-from mountproof.suite import Suite
 
 SUITE = Suite(
     name="batch-service",

@@ -3,20 +3,20 @@
 import time
 from collections.abc import Callable
 
-from mountproof.errors import NotYet, Overdue
-from mountproof.jobs import Job, Witness
-from mountproof.trial import Trial
+from mountproof.base.errors import NotYet, Overdue
+from mountproof.run.context import Context
+from mountproof.run.jobs import Job, Recorder
 
 BARRIER_JOBS = 2
 """The first may be submitted just before the scheduler's turn. The second waits a whole cycle."""
 
 
-def watch(trial: Trial, witness: Witness, check: Callable[[], object]) -> None:
+def watch(context: Context, recorder: Recorder, check: Callable[[], object]) -> None:
     """`check` must hold while later jobs run, and for a multiple of the time that they took."""
     for _ in range(BARRIER_JOBS):
-        if not _is_overtaken(Job(trial, witness), check):
+        if not _is_overtaken(Job(context, recorder), check):
             return  # A strict queue, which has by now had all the time that any job gets.
-    trial.throughout(check)
+    context.throughout(check)
 
 
 def _is_overtaken(barrier: Job, check: Callable[[], object]) -> bool:
@@ -27,8 +27,8 @@ def _is_overtaken(barrier: Job, check: Callable[[], object]) -> bool:
 
     barrier.must_be_accepted()
     try:
-        barrier.trial.eventually(ran)
+        barrier.context.eventually(ran)
     except Overdue:
         return False
-    barrier.trial.measured(time.monotonic() - barrier.submitted_at)
+    barrier.context.measured(time.monotonic() - barrier.submitted_at)
     return True

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from pytest_bdd import parsers, step, then
 
-from mountproof.errors import Nonconformance, NotYet
+from mountproof.base.errors import Nonconformance, NotYet
 from mountproof.fakes.datawarp.sizes import format_size, parse_size
-from mountproof.jobs import Job
+from mountproof.run.jobs import Job
 from mountproof.steps.datawarp.barrier import watch
 from mountproof.steps.datawarp.cluster import Cluster, describe
 from mountproof.steps.datawarp.history import Session
@@ -25,7 +25,7 @@ def _must_remain(cluster: Cluster, tokens: set[str], expected: str) -> None:
         if found != tokens:
             raise (NotYet if found > tokens else Nonconformance)(expected, cluster.allocated())
 
-    cluster.trial.eventually(settled, cluster.trial.patience)
+    cluster.context.eventually(settled, cluster.context.patience)
 
 
 def _reservation(cluster: Cluster, name: str) -> Session:
@@ -95,7 +95,7 @@ def honoured_or_rejected(cluster: Cluster, job: Job, size: str, pool: str) -> No
 
 @then(parsers.re('the job keeps its buffer(?:, with its copy of "(?P<file>.+)")?'))
 def keeps_buffer(
-    cluster: Cluster, witness: Scripts, home: Home, job: Job, file: str | None
+    cluster: Cluster, recorder: Scripts, home: Home, job: Job, file: str | None
 ) -> None:
     """While later jobs run, and for a dwell: no event marks a decision to keep it."""
     own = _buffer_set_up(cluster, job)
@@ -108,7 +108,7 @@ def keeps_buffer(
                 return
         raise Nonconformance(expected, cluster.allocated())
 
-    watch(cluster.trial, witness, kept)
+    watch(cluster.context, recorder, kept)
 
 
 @then("the job's buffer was torn down with --hurry")
@@ -136,11 +136,11 @@ def is_copy(cluster: Cluster, home: Home, copy: str, file: str) -> None:
             unmet = NotYet if may_yet_come else Nonconformance
             raise unmet(f'"{copy}" is a copy of "{file}"', observed)
 
-    cluster.trial.eventually(arrived, cluster.trial.patience)
+    cluster.context.eventually(arrived, cluster.context.patience)
 
 
 @then(parsers.re(r'(?P<user>\w+) (?P<verb>is|is not) shown the reservation "(?P<name>\w+)"'))
 def is_shown(cluster: Cluster, user: str, verb: str, name: str) -> None:
-    text = cluster.trial.call(BUFFERS, user=user).text
+    text = cluster.context.call(BUFFERS, user=user).text
     if (name in text) != (verb == "is"):
         raise Nonconformance(f'{user} {verb} shown "{name}"', f"{user} is shown: {text}")

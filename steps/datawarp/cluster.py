@@ -5,14 +5,14 @@ from collections import defaultdict
 from functools import cached_property
 from typing import Any
 
-from mountproof.errors import HarnessError
+from mountproof.base.errors import HarnessError
+from mountproof.base.limits import Wait
 from mountproof.fakes.core.journal import Entry
 from mountproof.fakes.datawarp.sizes import format_size
-from mountproof.jobs import Job
-from mountproof.limits import Wait
+from mountproof.run.context import Context
+from mountproof.run.jobs import Job
 from mountproof.steps.datawarp.history import Session
 from mountproof.steps.datawarp.protocol import HURRY, RELEASE, REQUEUE, SITE, Site
-from mountproof.trial import Trial
 
 ORDERS = {method.name: method for method in (HURRY, RELEASE, REQUEUE)}
 AFTER_SCRIPT = ("post_run", "data_out", "teardown")
@@ -25,10 +25,10 @@ def describe(session: Session) -> str:
 
 
 class Cluster:
-    def __init__(self, trial: Trial) -> None:
-        self.trial = trial
-        self.world = trial.world
-        self.incident = trial.token()
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.world = context.world
+        self.incident = context.token()
         """Part of every injected error, so a backend can only show it by relaying it."""
         self.orders: defaultdict[Job, set[str]] = defaultdict(set)
         self.pools: dict[str, str] = {}
@@ -39,33 +39,33 @@ class Cluster:
     @property
     def short_timeout(self) -> int:
         """Five seconds, or more under `timeout_scale`, so that only a hung call meets it."""
-        return math.ceil(self.trial.seconds(Wait.DWELL) * 2.5)
+        return math.ceil(self.context.seconds(Wait.DWELL) * 2.5)
 
     @cached_property
     def site(self) -> Site:
         """Starts the backend, and has DataWarp read sizes as the backend means them."""
-        site = self.trial.call(SITE)
+        site = self.context.call(SITE)
         self.world.call("speak", gb=site.gb)
-        roles = self.trial.settings.get("users", ["alice"])
+        roles = self.context.settings.get("users", ["alice"])
         if len({site.uids[role] for role in roles if role in site.uids}) != len(roles):
             raise HarnessError(f"`site` must give a different uid to each of {', '.join(roles)}")
         return site
 
     def configure(self, **settings: Any) -> None:
-        if self.trial.started:
+        if self.context.started:
             raise HarnessError("a step changes the settings after the backend has started")
-        self.trial.settings.update(settings)
+        self.context.settings.update(settings)
 
     def inject(self, function: str, kind: str, **details: Any) -> None:
         if kind != "hold":
-            self.trial.patience = Wait.RETRY
+            self.context.patience = Wait.RETRY
         details.setdefault("message", f"DataWarp incident {self.incident}")
         self.world.inject(function, kind, **details)
 
     def next_job_in(self, function: str) -> dict[str, Any]:
         """Aims a fault. A clean-up call that comes before the script, to be safe, is spared."""
         phase = {"phase": "mounted"} if function in AFTER_SCRIPT else {}
-        return {"job": len(self.trial.jobs) + 1, **phase}
+        return {"job": len(self.context.jobs) + 1, **phase}
 
     def order(self, job: Job, order: str) -> None:
         """Cancel, hurry, release or requeue it."""
@@ -73,13 +73,13 @@ class Cluster:
             job.cancel()
             return
         self.orders[job].add(order)
-        self.trial.note(order, str(job))
-        self.trial.call(ORDERS[order], job=job.must_be_accepted())
+        self.context.note(order, str(job))
+        self.context.call(ORDERS[order], job=job.must_be_accepted())
 
     def is_about(self, entry: Entry, job: Job) -> bool:
         if (number := entry.data.get("job")) is None:
             return job.id is not None and entry.data.get("token") == job.id
-        return self.trial.jobs[number - 1] is job
+        return self.context.jobs[number - 1] is job
 
     def sessions(self) -> list[Session]:
         sessions: list[Session] = self.world.call("sessions")
@@ -103,5 +103,5 @@ class Cluster:
         return [
             entry
             for entry in self.calls(function, *events, since=job.submitted_at)
-            if not any(self.is_about(entry, it) for it in self.trial.jobs if it is not job)
+            if not any(self.is_about(entry, it) for it in self.context.jobs if it is not job)
         ]

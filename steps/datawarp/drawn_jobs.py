@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from mountproof.draw import Draw
+from mountproof.catalog.protocol import State
 from mountproof.fakes.datawarp.sizes import parse_size
-from mountproof.protocol import State
+from mountproof.run.draw import Draw
 
 UNITS = ("", *(prefix + suffix for prefix in "KMGTP" for suffix in ("", "iB", "B")))
 POOL_BYTES = 2**60

@@ -4,8 +4,8 @@ from typing import Any
 
 from pytest_bdd import given, parsers, then
 
-from mountproof.errors import Nonconformance
-from mountproof.jobs import Job
+from mountproof.base.errors import Nonconformance
+from mountproof.run.jobs import Job
 from mountproof.steps.datawarp.buffer_steps import is_copy
 from mountproof.steps.datawarp.cluster import Cluster
 from mountproof.steps.datawarp.drawn_jobs import (
@@ -29,7 +29,7 @@ SHARE = "part {part:d} of {parts:d}"
 @given("three large pools of drawn granularities, with the default in the middle")
 def drawn_pools(cluster: Cluster) -> None:
     """The first has granules of at most 16 bytes, so that any misread size shows."""
-    draw = cluster.trial.draw
+    draw = cluster.context.draw
     cluster.pools = {"first": "wlm_pool", "default": draw.name("pool"), "last": draw.name("pool")}
     granularities = (
         2 ** draw.integer("granularity, as a power of 2", 0, 4),
@@ -42,24 +42,26 @@ def drawn_pools(cluster: Cluster) -> None:
 
 
 @then(parsers.parse('a {kind:w} of a drawn size in each of the units "{units}" is allocated'))
-def each_unit(cluster: Cluster, witness: Scripts, kind: str, units: str) -> None:
+def each_unit(cluster: Cluster, recorder: Scripts, kind: str, units: str) -> None:
     """`buffer` takes a job for each unit; `reservation` takes one job for all."""
-    trial = cluster.trial
+    context = cluster.context
     spellings = [unit.strip().removeprefix("bytes") for unit in units.split(",")]
-    texts = [JobText(trial.draw) for _ in spellings] if kind == "buffer" else [JobText(trial.draw)]
+    texts = (
+        [JobText(context.draw) for _ in spellings] if kind == "buffer" else [JobText(context.draw)]
+    )
     for at, unit in enumerate(spellings):
-        space = {"capacity": draw_capacity(trial.draw, UNITS[UNITS.index(unit)])}
+        space = {"capacity": draw_capacity(context.draw, UNITS[UNITS.index(unit)])}
         space["pool"] = cluster.pools["first"]
         if kind == "buffer":
             texts[at].add("#DW jobdw", space | {"access_mode": "striped", "type": "scratch"})
         else:
-            texts[0].add("#BB create_persistent", space | {"name": trial.draw.name("name")})
-    for job in [Job(trial, witness, str(text)) for text in texts]:
+            texts[0].add("#BB create_persistent", space | {"name": context.draw.name("name")})
+    for job in [Job(context, recorder, str(text)) for text in texts]:
         job.must_succeed()
 
 
 @then(parsers.parse(f"jobs that cross the options of a buffer get it, {SHARE}"))
-def buffer_options(cluster: Cluster, witness: Scripts, home: Home, part: int, parts: int) -> None:
+def buffer_options(cluster: Cluster, recorder: Scripts, home: Home, part: int, parts: int) -> None:
     """Access modes, pool, layout of the directives, and how the script ends."""
     options: dict[str, Any] = {
         "access": ("striped", "private", "striped,private"),
@@ -67,24 +69,24 @@ def buffer_options(cluster: Cluster, witness: Scripts, home: Home, part: int, pa
         "layout": LAYOUTS,
         "ending": ENDINGS,
     }
-    for row in cluster.trial.draw.pairwise(options, part, parts):
-        text = JobText(cluster.trial.draw, row["layout"])
+    for row in cluster.context.draw.pairwise(options, part, parts):
+        text = JobText(cluster.context.draw, row["layout"])
         _add_buffer(text, cluster.pools.get(row["pool"]), row["access"])
         places = [f"$DW_JOB_{mode.upper()}" for mode in row["access"].split(",")]
         copies = [_copy_through(text, home, place) for place in places]
-        _run(cluster, witness, text, draw_ending(text.draw, row["ending"]))
+        _run(cluster, recorder, text, draw_ending(text.draw, row["ending"]))
         _must_have_arrived(cluster, home, copies)
 
 
 @then(parsers.parse(f"jobs that cross the options of a reservation get it, {SHARE}"))
 def reservation_options(
-    cluster: Cluster, witness: Scripts, home: Home, part: int, parts: int
+    cluster: Cluster, recorder: Scripts, home: Home, part: int, parts: int
 ) -> None:
     """Access, type, pool, layout, a buffer beside it, and how the script ends.
 
     A second job destroys the reservation; a bystander must outlive them all.
     """
-    draw = cluster.trial.draw
+    draw = cluster.context.draw
     options: dict[str, Any] = {
         "access": (None, "striped", "private", "ldbalance"),
         "type": (None, "scratch", "cache"),
@@ -108,19 +110,19 @@ def reservation_options(
             _add_buffer(text, cluster.pools.get(draw.choice("pool", POOLS) or ""), "striped")
         if draw.choice("reversed", (False, True)):
             text.directives.reverse()
-        _run(cluster, witness, text, draw_ending(draw, row["ending"]))
+        _run(cluster, recorder, text, draw_ending(draw, row["ending"]))
         text = JobText(draw, row["layout"])
         text.add("#BB destroy_persistent", {"name": name})
         text.add("#DW persistentdw", {"name": f"{name}_2"})
         copy = _copy_through(text, home, f"$DW_PERSISTENT_STRIPED_{name}_2")
-        _run(cluster, witness, text, draw_ending(draw, "exit 0"))
+        _run(cluster, recorder, text, draw_ending(draw, "exit 0"))
         _must_have_arrived(cluster, home, [copy])
 
 
 @then(parsers.parse(f"jobs that cross the options of staging get their data, {SHARE}"))
-def staging_options(cluster: Cluster, witness: Scripts, home: Home, part: int, parts: int) -> None:
+def staging_options(cluster: Cluster, recorder: Scripts, home: Home, part: int, parts: int) -> None:
     """A file, a directory or nothing in each direction; layout; and how the script ends."""
-    draw = cluster.trial.draw
+    draw = cluster.context.draw
     options: dict[str, Any] = {
         "in": (None, "file", "directory"),
         "out": (None, "file", "directory"),
@@ -132,7 +134,7 @@ def staging_options(cluster: Cluster, witness: Scripts, home: Home, part: int, p
         _add_buffer(text, None, "striped")
         inward = [_stage(text, home, "in", row["in"])] if row["in"] else []
         outward = [_stage(text, home, "out", row["out"])] if row["out"] else []
-        job = _run(cluster, witness, text, draw_ending(draw, row["ending"]))
+        job = _run(cluster, recorder, text, draw_ending(draw, row["ending"]))
         _must_have_arrived(cluster, home, inward + outward * (row["ending"] != "hurry"))
         if row["ending"] == "hurry" and outward and cluster.calls_for(job, "data_out"):
             raise Nonconformance(f"the stage-out of {job} is skipped", '"data_out" was called')
@@ -172,11 +174,11 @@ def _stage(text: JobText, home: Home, direction: str, kind: str) -> str:
     return folder
 
 
-def _run(cluster: Cluster, witness: Scripts, text: JobText, ending: Ending) -> Job:
+def _run(cluster: Cluster, recorder: Scripts, text: JobText, ending: Ending) -> Job:
     text.commands.append(ending.commands)
-    job = Job(cluster.trial, witness, str(text))
+    job = Job(cluster.context, recorder, str(text))
     if ending.order:
-        script_pauses(witness, job)
+        script_pauses(recorder, job)
         cluster.order(job, ending.order)
     job.must_reach(*ending.states)
     job.must_have_run()

@@ -7,10 +7,10 @@ from typing import Any
 
 from pytest_bdd import parsers, step, then, when
 
-from mountproof.errors import Nonconformance, NotYet, Overdue
-from mountproof.jobs import Job
-from mountproof.limits import Wait
-from mountproof.protocol import State
+from mountproof.base.errors import Nonconformance, NotYet, Overdue
+from mountproof.base.limits import Wait
+from mountproof.catalog.protocol import State
+from mountproof.run.jobs import Job
 from mountproof.steps.datawarp.cluster import Cluster
 
 TIMES = {"always": None, "once": 1, "twice": 2}
@@ -44,7 +44,7 @@ def _read_fault(cluster: Cluster, fault: str) -> tuple[str, dict[str, Any]]:
         return "malformed", {"message": rest.partition("'")[2].removesuffix("'")}
     kind, details = FAULTS[fault]
     if verb == "fails":
-        details = details | {"code": cluster.trial.draw.integer("exit status", 2, 255)}
+        details = details | {"code": cluster.context.draw.integer("exit status", 2, 255)}
     return kind, details
 
 
@@ -77,7 +77,7 @@ def reaches(cluster: Cluster, job: Job, function: str) -> None:
             raise unmet(f'a call of "{function}" for {job}', f"none; {job.describe()}")
 
     job.must_be_accepted()
-    cluster.trial.eventually(reached)
+    cluster.context.eventually(reached)
 
 
 @when(parsers.re(f"the backend has time to ask for {FUNCTION} (?P<times>\\d) times?"))
@@ -89,7 +89,7 @@ def polls(cluster: Cluster, function: str, times: str) -> None:
             raise NotYet("more calls", "too few")
 
     with contextlib.suppress(Overdue):
-        cluster.trial.eventually(asked, Wait.POLL)
+        cluster.context.eventually(asked, Wait.POLL)
 
 
 @then(parsers.re(f"the backend (?P<how>ends|gives up on) that {FUNCTION}"))
@@ -105,9 +105,9 @@ def is_abandoned(cluster: Cluster, job: Job, how: str, function: str) -> None:
     # The short time-out does not shrink with `timeout_scale`, and three dwells outlast it.
     for _ in range(3):
         with contextlib.suppress(Overdue):
-            cluster.trial.eventually(ended, Wait.DWELL)
-    cluster.trial.eventually(ended, Wait.REACTION)
-    if cluster.trial.settings.get("timeouts") and (ends := cluster.calls(function, "abandoned")):
+            cluster.context.eventually(ended, Wait.DWELL)
+    cluster.context.eventually(ended, Wait.REACTION)
+    if cluster.context.settings.get("timeouts") and (ends := cluster.calls(function, "abandoned")):
         _must_be_timely(cluster, function, ends[0].at - cluster.calls(function, "blocked")[0].at)
 
 
@@ -118,7 +118,7 @@ def _must_be_timely(cluster: Cluster, function: str, waited: float) -> None:
     # The backend's clock also runs while the command starts, and may count whole seconds.
     if waited < seconds / 3:
         raise Nonconformance(*complaint)
-    if waited > 3 * cluster.trial.seconds(Wait.DWELL) + cluster.trial.seconds(Wait.REACTION):
+    if waited > 3 * cluster.context.seconds(Wait.DWELL) + cluster.context.seconds(Wait.REACTION):
         raise Overdue(*complaint)
 
 
@@ -132,7 +132,7 @@ def is_in_progress(cluster: Cluster, function: str, when: str) -> None:
     if when.startswith("outlasts"):
         began = cluster.calls(function, "blocked")[0].at
         while time.monotonic() < began + math.ceil(cluster.short_timeout * 1.1):
-            cluster.trial.throughout(in_progress)
+            cluster.context.throughout(in_progress)
 
 
 @then(parsers.parse('"{function:w}" was not called for the job'))

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
-from mountproof.jobs import ENDED
-from mountproof.protocol import State
+from mountproof.catalog.protocol import State
+from mountproof.run.jobs import ENDED
 from mountproof.steps.datawarp.request import Request
 
 Session = dict[str, Any]

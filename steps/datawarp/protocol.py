@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from mountproof import protocol
-from mountproof.protocol import AboutJob, Method, Parameters, Result, Started, Submitted
+from mountproof.catalog import protocol
+from mountproof.catalog.protocol import AboutJob, Method, Parameters, Result, Started, Submitted
 
 
 class Timeouts(Parameters):

@@ -5,7 +5,7 @@ import os
 import shlex
 from pathlib import Path
 
-from mountproof.jobs import MarkerFiles, with_first_command
+from mountproof.run.jobs import MarkerFiles, with_first_command
 from mountproof.steps.datawarp.cluster import Cluster
 from mountproof.steps.datawarp.history import Run
 from mountproof.steps.datawarp.home import Home, read_start
@@ -33,7 +33,7 @@ class Scripts(MarkerFiles):
     """A script stops at its first error. `pause` waits to be let go; `die SIGNAL` kills it."""
 
     def __init__(self, cluster: Cluster, home: Home) -> None:
-        super().__init__(cluster.trial)
+        super().__init__(cluster.context)
         self._cluster = cluster
         self._home = home
         self._tokens: list[str] = []

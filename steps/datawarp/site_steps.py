@@ -2,11 +2,11 @@
 
 from pytest_bdd import given, parsers, step, when
 
-from mountproof.limits import Wait
+from mountproof.base.limits import Wait
+from mountproof.run.context import must_have_started
 from mountproof.steps.datawarp.cluster import Cluster
 from mountproof.steps.datawarp.home import Home
 from mountproof.steps.datawarp.protocol import RESTART
-from mountproof.trial import must_have_started
 
 PATHS_DIALECTS = {
     "exits 0": "ok",
@@ -43,7 +43,7 @@ def settings(cluster: Cluster, datatable: list[list[str]]) -> None:
         if (kind := key.removesuffix(" time-out")) != key:
             names = TIMEOUTS.values() if kind == "every" else [TIMEOUTS[kind]]
             seconds = {"short": cluster.short_timeout, "long": LONG_TIMEOUT}[value]
-            earlier = cluster.trial.settings.get("timeouts", {})
+            earlier = cluster.context.settings.get("timeouts", {})
             cluster.configure(timeouts=earlier | dict.fromkeys(names, seconds))
         elif key.endswith("users"):
             cluster.configure(**{key: [user.strip() for user in value.split(",")]})
@@ -72,7 +72,7 @@ def file_at_home(home: Home, name: str) -> None:
 @step(parsers.parse('an administrator creates the reservation "{name}" of {size:S}'))
 def plant_reservation(cluster: Cluster, home: Home, name: str, size: str) -> None:
     """Behind the backend's back. It holds a copy of each file given so far."""
-    cluster.space_is_hidden |= cluster.trial.started is not None
+    cluster.space_is_hidden |= cluster.context.started is not None
     cluster.world.call("plant", token=name, capacity=size, owner=NOBODY, files=home.contents)
 
 
@@ -96,6 +96,6 @@ def remove_job_buffers(cluster: Cluster) -> None:
 
 @when("the controller restarts")
 def restart(cluster: Cluster) -> None:
-    cluster.trial.patience = Wait.RETRY
-    cluster.trial.note("restart")
-    must_have_started(cluster.trial.call(RESTART), "the controller starts again")
+    cluster.context.patience = Wait.RETRY
+    cluster.context.note("restart")
+    must_have_started(cluster.context.call(RESTART), "the controller starts again")

@@ -1,8 +1,8 @@
 """Gathers a scenario's history from the driver, the fake and the scripts' records."""
 
+from mountproof.catalog.protocol import State
 from mountproof.fakes.core.journal import Entry
-from mountproof.jobs import ENDED, Job
-from mountproof.protocol import State
+from mountproof.run.jobs import ENDED, Job
 from mountproof.steps.datawarp.cluster import Cluster
 from mountproof.steps.datawarp.history import Call, History, JobHistory
 from mountproof.steps.datawarp.request import read_request
@@ -11,13 +11,13 @@ from mountproof.steps.datawarp.scripts import Scripts
 
 def take_snapshot(cluster: Cluster, scripts: Scripts) -> History:
     """Claims are read before their evidence, so that none can be newer than it."""
-    jobs: list[Job] = cluster.trial.jobs
+    jobs: list[Job] = cluster.context.jobs
     states = [_state_of(job) for job in jobs]
     runs = [scripts.records(job.token) for job in jobs]
     sessions = cluster.sessions()
     entries = [entry for entry in cluster.world.journal() if entry.data.get("token")]
     calls = [(entry, _call_in(entry)) for entry in entries]
-    default_pool = cluster.trial.settings.get("default_pool", "wlm_pool")
+    default_pool = cluster.context.settings.get("default_pool", "wlm_pool")
     return History(
         jobs=tuple(
             JobHistory(

@@ -1,10 +1,10 @@
 """The datawarp suite: a workload manager's burst buffers."""
 
+from mountproof.base.package import folder
+from mountproof.catalog.suite import Capability, Suite
 from mountproof.fakes.datawarp.config import DataWarpConfig
-from mountproof.package import folder
 from mountproof.steps.datawarp.laws import LAWS
 from mountproof.steps.datawarp.protocol import METHODS
-from mountproof.suite import Capability, Suite
 
 SUITE = Suite(
     name="datawarp",

@@ -5,8 +5,8 @@ from pytest_bdd import given, parsers, step, when
 
 from mountproof.fakes.winvolume.api import FILE_NAME_OPENED, VOLUME_NAME_DOS, VOLUME_NAME_GUID
 from mountproof.fakes.winvolume.config import Kind
+from mountproof.run.context import Context
 from mountproof.steps.winvolume.node import Node
-from mountproof.trial import Trial
 
 KINDS = {
     "a fixed disk": Kind.FIXED,
@@ -28,7 +28,7 @@ def errors() -> dict[str, int]:
 
 @step(parsers.re(VOLUME + "(?:, with:)?"))
 def volume(
-    trial: Trial,
+    context: Context,
     node: Node,
     kind: str,
     name: str,
@@ -39,59 +39,59 @@ def volume(
     `filesystem`, or `path_name` (`directory` makes every directory its own mount point).
     """
     settings = {row[0]: row[1] for row in datatable or ()}
-    trial.world.call("attach", name=name, kind=KINDS[kind], size=size, **settings)
+    context.world.call("attach", name=name, kind=KINDS[kind], size=size, **settings)
     node.unusable_drives.discard(name)
 
 
 @given(parsers.re('"(?P<drive>.+)" is (?P<how>a SUBST drive for|mapped to) "(?P<target>.+)"'))
-def alias(trial: Trial, drive: str, how: str, target: str) -> None:
+def alias(context: Context, drive: str, how: str, target: str) -> None:
     """A SUBST drive stands for a directory, and a mapped drive for a share."""
     if how == "mapped to":
-        trial.world.call("attach", name=drive, kind=Kind.NETWORK, share=target)
+        context.world.call("attach", name=drive, kind=Kind.NETWORK, share=target)
     else:
-        trial.world.call("attach", name=drive, kind=Kind.SUBST, target=target)
+        context.world.call("attach", name=drive, kind=Kind.SUBST, target=target)
 
 
 @given(parsers.re(r'an empty (?P<medium>removable|optical) drive "(?P<drive>[A-Z]:)"'))
-def empty_drive(trial: Trial, node: Node, medium: str, drive: str) -> None:
-    trial.world.call("attach", name=drive, kind=Kind.EMPTY_REMOVABLE, optical=medium == "optical")
+def empty_drive(context: Context, node: Node, medium: str, drive: str) -> None:
+    context.world.call("attach", name=drive, kind=Kind.EMPTY_REMOVABLE, optical=medium == "optical")
     node.unusable_drives.add(drive)
 
 
 @given(parsers.re('there is no (?P<what>drive|directory) "(?P<name>.+)"'))
-def absent(trial: Trial, node: Node, what: str, name: str) -> None:
+def absent(context: Context, node: Node, what: str, name: str) -> None:
     """Any other EXECUTE on a usable drive is made before the node starts."""
     if what == "directory":
         node.missing_directories.add(name)
     else:
-        trial.world.call("attach", name=name, kind=Kind.ABSENT)
+        context.world.call("attach", name=name, kind=Kind.ABSENT)
         node.unusable_drives.add(name)
 
 
 @given(parsers.re(r'(?P<call>\w+) fails on "(?P<drive>.+)" with (?:any error|error (?P<code>\d+))'))
 def call_fails(
-    trial: Trial, errors: dict[str, int], call: str, drive: str, code: str | None
+    context: Context, errors: dict[str, int], call: str, drive: str, code: str | None
 ) -> None:
     """A Windows function, without its final A or W. `any error` is drawn from a broken disk's."""
-    errors[call] = int(code) if code else trial.draw.choice("error", DISK_ERRORS)
-    trial.world.inject(call, code=errors[call], when={"drive": drive})
+    errors[call] = int(code) if code else context.draw.choice("error", DISK_ERRORS)
+    context.world.inject(call, code=errors[call], when={"drive": drive})
 
 
 @given(parsers.parse('final paths on "{drive}" fail with error 1 unless the NT form is asked for'))
-def final_paths_fail(trial: Trial, drive: str) -> None:
+def final_paths_fail(context: Context, drive: str) -> None:
     """As on ImDisk, but with every other call in order."""
     for form in (VOLUME_NAME_DOS, VOLUME_NAME_GUID):
         for flags in (form, form | FILE_NAME_OPENED):
             conditions = {"drive": drive, "flags": flags}
-            trial.world.inject("GetFinalPathNameByHandle", code=1, when=conditions)
+            context.world.inject("GetFinalPathNameByHandle", code=1, when=conditions)
 
 
 @step(parsers.parse('"{drive}" fills up until {size:w} is left'))
-def drive_fills_up(trial: Trial, drive: str, size: str) -> None:
-    trial.world.call("fill", name=drive, leaving=size)
+def drive_fills_up(context: Context, drive: str, size: str) -> None:
+    context.world.call("fill", name=drive, leaving=size)
 
 
 @when(parsers.parse('"{drive}" vanishes'))
-def drive_vanishes(trial: Trial, node: Node, drive: str) -> None:
-    trial.world.call("detach", name=drive)
+def drive_vanishes(context: Context, node: Node, drive: str) -> None:
+    context.world.call("detach", name=drive)
     node.unusable_drives.add(drive)

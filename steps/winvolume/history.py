@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from mountproof.protocol import State
+from mountproof.catalog.protocol import State
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ import re
 import pytest
 from pytest_bdd import parsers, then, when
 
-from mountproof.errors import HarnessError, NotApplicable, NotYet
-from mountproof.jobs import ENDED
-from mountproof.limits import Wait
-from mountproof.protocol import State
+from mountproof.base.errors import HarnessError, NotApplicable, NotYet
+from mountproof.base.limits import Wait
+from mountproof.catalog.protocol import State
+from mountproof.run.context import Context
+from mountproof.run.jobs import ENDED
 from mountproof.steps.winvolume.jobs import LongJob, SlotJob
 from mountproof.steps.winvolume.node import Node
-from mountproof.trial import Trial
 
 LARGEST_STATUS = 2**31 - 1
 STILL_ACTIVE = 259
@@ -31,19 +31,19 @@ def job_runs(node: Node, slot: int) -> None:
 
 
 @then(parsers.parse("jobs in slot {slot:d} end as follows, one after another:"))
-def jobs_end(trial: Trial, node: Node, slot: int, datatable: list[list[str]]) -> None:
+def jobs_end(context: Context, node: Node, slot: int, datatable: list[list[str]]) -> None:
     """Columns `exit status` and `state`. An exit status is a number, `A to B`, `a multiple of N`,
     or `none` for no `exit` at all.
     """
     for status, state in datatable[1:]:
-        node.must_end_job(node.submit(slot, _exit_status(trial, status)), State(state))
+        node.must_end_job(node.submit(slot, _exit_status(context, status)), State(state))
 
 
 @then(parsers.parse("jobs that are submitted together to slots {slots} each end as they should"))
-def jobs_end_together(trial: Trial, node: Node, slots: str) -> None:
+def jobs_end_together(context: Context, node: Node, slots: str) -> None:
     """Every other one fails. A slot that has a job already may reject the next."""
     numbers = [int(slot) for slot in re.findall(r"\d+", slots)]
-    statuses = [_exit_status(trial, "1 to 255") if at % 2 else 0 for at in range(len(numbers))]
+    statuses = [_exit_status(context, "1 to 255") if at % 2 else 0 for at in range(len(numbers))]
     jobs = [node.submit(slot, status) for slot, status in zip(numbers, statuses, strict=True)]
     for at, job in enumerate(jobs):
         if job.id is not None or numbers[at] not in numbers[:at]:
@@ -57,7 +57,7 @@ def noisy_job_succeeds(node: Node, kib: int, slot: int) -> None:
 
 
 @then(parsers.parse("{count:d} more jobs in slot {slot:d} do not each leave a directory"))
-def jobs_leave_no_directories(trial: Trial, node: Node, count: int, slot: int) -> None:
+def jobs_leave_no_directories(context: Context, node: Node, count: int, slot: int) -> None:
     """A node may keep directories of its own in EXECUTE, but not one more for every job."""
     before = node.count_directories(slot)
     for _ in range(count):
@@ -69,7 +69,7 @@ def jobs_leave_no_directories(trial: Trial, node: Node, count: int, slot: int) -
             expected = f"the jobs' directories are removed from {node.execute(slot)}"
             raise NotYet(expected, f"{count} jobs have left {added}")
 
-    trial.eventually(removed, Wait.REACTION)
+    context.eventually(removed, Wait.REACTION)
 
 
 @when(parsers.parse("a long job is running in slot {slot:d}"))
@@ -106,10 +106,12 @@ def release_long_job(long_jobs: dict[int, LongJob], slot: int) -> None:
 
 
 @then("the cancelled job never finishes its script, and ends as cancelled")
-def long_job_is_stopped(trial: Trial, long_jobs: dict[int, LongJob], cancelled: LongJob) -> None:
+def long_job_is_stopped(
+    context: Context, long_jobs: dict[int, LongJob], cancelled: LongJob
+) -> None:
     for job in long_jobs.values():
         # The others must outlast the time that this one has to die.
-        job.pipe.release_after(trial.seconds(Wait.POLL))
+        job.pipe.release_after(context.seconds(Wait.POLL))
     cancelled.must_be_stopped()
 
 
@@ -141,16 +143,16 @@ def job_can_be_cancelled(job: SlotJob) -> None:
         job.must_come_to_end(State.CANCELLED, *[State.FAILED] * (state is State.ACTIVE))
 
 
-def _exit_status(trial: Trial, text: str) -> int | None:
+def _exit_status(context: Context, text: str) -> int | None:
     if text == "none":
         return None
     if match := re.fullmatch(r"(-?\d+) to (-?\d+)", text):
-        status = trial.draw.integer("exit status", int(match[1]), int(match[2]))
+        status = context.draw.integer("exit status", int(match[1]), int(match[2]))
         # Microsoft tells programs not to exit with this one.
         return status + (status == STILL_ACTIVE)
     if match := re.fullmatch(r"a multiple of (\d+)", text):
         unit = int(match[1])
-        return unit * trial.draw.integer(f"exit status, in {unit}s", 1, LARGEST_STATUS // unit)
+        return unit * context.draw.integer(f"exit status, in {unit}s", 1, LARGEST_STATUS // unit)
     if re.fullmatch(r"-?\d+", text):
         return int(text)
     raise HarnessError(f"{text!r} is no exit status")

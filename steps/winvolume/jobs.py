@@ -4,23 +4,23 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from mountproof.errors import DriverFailed, Nonconformance, NotApplicable, NotYet
-from mountproof.jobs import ENDED, Job
-from mountproof.limits import Wait
-from mountproof.protocol import State, Status
+from mountproof.base.errors import DriverFailed, Nonconformance, NotApplicable, NotYet
+from mountproof.base.limits import Wait
+from mountproof.catalog.protocol import State, Status
+from mountproof.run.context import Context
+from mountproof.run.jobs import ENDED, Job
 from mountproof.steps.winvolume.history import JobRecord, Trace
 from mountproof.steps.winvolume.laws import must_have_run_in_its_slot
 from mountproof.steps.winvolume.pipe import Pipe
-from mountproof.steps.winvolume.witness import MARKERS, SandboxWitness
-from mountproof.trial import Trial
+from mountproof.steps.winvolume.recorder import MARKERS, SandboxRecorder
 
 
 class SlotJob(Job):
-    witness: SandboxWitness
+    recorder: SandboxRecorder
 
     def __init__(
         self,
-        trial: Trial,
+        context: Context,
         slot: int,
         execute: str,
         markers: Path,
@@ -31,12 +31,12 @@ class SlotJob(Job):
         self._exit_status = exit_status or 0
         self._succeeded_early = False
         self._stopped = False
-        witness = SandboxWitness(trial, execute, markers, exit_status)
-        super().__init__(trial, witness, body, slot=slot)
+        recorder = SandboxRecorder(context, execute, markers, exit_status)
+        super().__init__(context, recorder, body, slot=slot)
 
     @property
     def trace(self) -> Trace:
-        return self.witness.trace(self.token)
+        return self.recorder.trace(self.token)
 
     def status(self) -> Status:
         status = super().status()
@@ -68,13 +68,13 @@ class SlotJob(Job):
             succeeded_early=self._succeeded_early,
             lost_drive=lost_drive,
             leftover=leftover,
-            lost_file_beside_execute=self.witness.lost_file_beside_execute,
+            lost_file_beside_execute=self.recorder.lost_file_beside_execute,
         )
 
     def must_end(self, state: State) -> None:
         """After its script has run to its end, in its slot."""
         self.must_reach(state)
-        self.trial.measured(time.monotonic() - self.submitted_at)
+        self.context.measured(time.monotonic() - self.submitted_at)
         self.must_have_run()
         if not self.trace.finished:
             raise Nonconformance(f"the script of {self} runs to its end", self.describe())
@@ -88,7 +88,7 @@ class SlotJob(Job):
                 unmet = Nonconformance if state in ENDED else NotYet
                 raise unmet(f"{self} {' or '.join(states)}", self.describe())
 
-        self.trial.eventually(ended, Wait.RETRY)
+        self.context.eventually(ended, Wait.RETRY)
 
     def await_last_word(self) -> None:
         """Until the job is no longer active, or the node has had time for several jobs."""
@@ -99,7 +99,7 @@ class SlotJob(Job):
 
         if self.id is not None:
             with suppress(_Settled):
-                self.trial.throughout(waits)
+                self.context.throughout(waits)
 
 
 class _Settled(Exception):
@@ -109,10 +109,12 @@ class _Settled(Exception):
 class LongJob(SlotJob):
     """It waits in the middle of its script until it is released."""
 
-    def __init__(self, trial: Trial, slot: int, execute: str, markers: Path, pipe: Pipe) -> None:
+    def __init__(
+        self, context: Context, slot: int, execute: str, markers: Path, pipe: Pipe
+    ) -> None:
         self.pipe = pipe
         body = rf'type "{MARKERS}\{pipe.path.name}" > waited.txt'
-        super().__init__(trial, slot, execute, markers, body=body)
+        super().__init__(context, slot, execute, markers, body=body)
 
     def await_start(self) -> None:
         def waiting() -> None:
@@ -122,8 +124,8 @@ class LongJob(SlotJob):
             if not has_reader:
                 raise NotYet(f"{self} starts", self.describe())
 
-        self.trial.eventually(waiting)
-        self.pipe.release_after(self.trial.seconds(Wait.RETRY))
+        self.context.eventually(waiting)
+        self.pipe.release_after(self.context.seconds(Wait.RETRY))
 
     def must_be_running(self) -> None:
         is_active, has_reader = self.status().state is State.ACTIVE, self.pipe.has_reader
@@ -147,10 +149,10 @@ class LongJob(SlotJob):
             if self.trace.finished:
                 raise Nonconformance(f"the script of {self} is stopped", "it ran to its end")
 
-        self.pipe.release_after(self.trial.seconds(Wait.RETRY))
-        self.trial.eventually(let_go, Wait.POLL)
+        self.pipe.release_after(self.context.seconds(Wait.RETRY))
+        self.context.eventually(let_go, Wait.POLL)
         if self.pipe.is_released:
-            self.trial.throughout(stays_stopped)
+            self.context.throughout(stays_stopped)
         self.pipe.release()
         self.must_come_to_end(State.CANCELLED)
         stays_stopped()

@@ -8,10 +8,10 @@ from mountproof.backends.wine.programs import (
     UnusableProgramError,
     check_program,
 )
-from mountproof.errors import HarnessError, UsageError
-from mountproof.package import folder
-from mountproof.runtime.program import PYTHON, Build, Program
-from mountproof.suite import Check, Launch
+from mountproof.base.errors import HarnessError, UsageError
+from mountproof.base.package import folder
+from mountproof.catalog.suite import Check, Launch
+from mountproof.config.program import PYTHON, Build, Program
 
 IMAGE = Build(tools.SOURCES, include=(folder("backends") / "wine_node/node",))
 """The same as wine-node's, so that it is built once."""

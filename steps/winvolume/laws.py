@@ -2,9 +2,9 @@
 
 from itertools import pairwise
 
-from mountproof.errors import Nonconformance, NotYet
-from mountproof.jobs import ENDED
-from mountproof.protocol import State
+from mountproof.base.errors import Nonconformance, NotYet
+from mountproof.catalog.protocol import State
+from mountproof.run.jobs import ENDED
 from mountproof.steps.winvolume.history import History, JobRecord
 from mountproof.steps.winvolume.offers import must_not_exceed
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from pytest_bdd import parsers, then
 
+from mountproof.run.context import Context
 from mountproof.steps.winvolume.layouts import Layouts
 from mountproof.steps.winvolume.node import Node
-from mountproof.trial import Trial
 
 
 @then(
@@ -17,12 +17,12 @@ from mountproof.trial import Trial
     converters={"part": int, "parts": int},
 )
 def in_layouts(
-    trial: Trial, node: Node, check: str, part: int, parts: int, datatable: list[list[str]]
+    context: Context, node: Node, check: str, part: int, parts: int, datatable: list[list[str]]
 ) -> None:
     """Each row has an option, and its values with commas between them. The options are `volume`,
     `path`, `slots`, `directories`, `other volume`, `free space`, `limited by` and `reserve`.
     """
-    for slots in _started(trial, node, datatable, part, parts):
+    for slots in _started(context, node, datatable, part, parts):
         if check == "a job runs in every slot":
             for slot in slots:
                 node.must_run_job(slot)
@@ -31,12 +31,12 @@ def in_layouts(
 
 
 def _started(
-    trial: Trial, node: Node, table: list[list[str]], part: int, parts: int
+    context: Context, node: Node, table: list[list[str]], part: int, parts: int
 ) -> Iterator[range]:
     """Yields the slots of each layout, once the node is ready with it."""
-    layouts = Layouts(trial)
+    layouts = Layouts(context)
     options = {option: values.split(", ") for option, values in table}
-    for row in trial.draw.pairwise(options, part, parts):
+    for row in context.draw.pairwise(options, part, parts):
         settings = layouts.build(row)
         node.reserved_mib = settings.reserved_mib
         node.restart(*settings.execute)

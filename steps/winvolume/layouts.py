@@ -5,12 +5,12 @@ from collections.abc import Mapping
 
 from pydantic import ByteSize, TypeAdapter
 
-from mountproof.errors import HarnessError
+from mountproof.base.errors import HarnessError
+from mountproof.base.limits import MIB
 from mountproof.fakes.winvolume.config import Kind
 from mountproof.fakes.winvolume.volumes import CLUSTER
-from mountproof.limits import MIB
+from mountproof.run.context import Context
 from mountproof.steps.winvolume.protocol import NodeSettings
-from mountproof.trial import Trial
 
 DEFAULTS = {
     "volume": "fixed",
@@ -41,9 +41,9 @@ LETTERS = string.ascii_uppercase[3:-1]
 class Layouts:
     """Each gets drive letters that no earlier one had."""
 
-    def __init__(self, trial: Trial) -> None:
-        self._world = trial.world
-        self._draw = trial.draw
+    def __init__(self, context: Context) -> None:
+        self._world = context.world
+        self._draw = context.draw
         self._letters = list(LETTERS)
 
     def build(self, row: Mapping[str, str]) -> NodeSettings:

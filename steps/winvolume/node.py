@@ -6,23 +6,23 @@ from collections import Counter
 from functools import cached_property
 from pathlib import Path
 
-from mountproof.errors import HarnessError, Nonconformance, NotApplicable, NotYet
-from mountproof.limits import Wait
-from mountproof.protocol import Started, State
+from mountproof.base.errors import HarnessError, Nonconformance, NotApplicable, NotYet
+from mountproof.base.limits import Wait
+from mountproof.catalog.protocol import Started, State
+from mountproof.run.context import Context, must_have_started
 from mountproof.steps.winvolume import offers
 from mountproof.steps.winvolume.history import History, JobRecord, Offer
 from mountproof.steps.winvolume.jobs import LongJob, SlotJob
 from mountproof.steps.winvolume.pipe import Pipe
 from mountproof.steps.winvolume.protocol import LOG, RESTART, SLOTS, NodeSettings
-from mountproof.steps.winvolume.witness import MARKERS
-from mountproof.trial import Trial, must_have_started
+from mountproof.steps.winvolume.recorder import MARKERS
 
 CONTROL_EXECUTE = r"C:\Control"
 
 
 class Node:
-    def __init__(self, trial: Trial) -> None:
-        self.trial = trial
+    def __init__(self, context: Context) -> None:
+        self.context = context
         self.reserved_mib = 0
         self.unusable_drives: set[str] = set()
         """No directory can be made on these."""
@@ -33,22 +33,22 @@ class Node:
         """The most that each slot was seen to have since the node started."""
         self._offers: list[Offer] = []
         self._earlier_jobs = 0
-        """How many of the trial's jobs went to nodes that have been replaced."""
+        """How many of the context's jobs went to nodes that have been replaced."""
         self._pipes: list[Pipe] = []
 
     def run_control(self) -> None:
         """Show that the node works at all, so that a later failure is due to the volume."""
-        self.trial.world.call("make_directory", path=CONTROL_EXECUTE)
-        self.trial.settings.update(self._settings.model_dump())
-        self._supplies = offers.supplies(self.trial.world, self._settings)
-        self._started = self.trial.try_start()
-        self.trial.interface = self._interface()
+        self.context.world.call("make_directory", path=CONTROL_EXECUTE)
+        self.context.settings.update(self._settings.model_dump())
+        self._supplies = offers.supplies(self.context.world, self._settings)
+        self._started = self.context.try_start()
+        self.context.interface = self._interface()
         try:
             self.must_be_ready()
             self.must_run_job(slot=1)
         except Nonconformance as failure:
             self.log()
-            if self.trial.interface == "JSON":
+            if self.context.interface == "JSON":
                 raise
             # Wine is incomplete, and may be the one at fault.
             raise HarnessError(
@@ -58,14 +58,14 @@ class Node:
     def restart(self, *execute: str) -> None:
         for directory in dict.fromkeys(execute):
             if self._has_drive(directory) and directory not in self.missing_directories:
-                self.trial.world.call("make_directory", path=directory)
+                self.context.world.call("make_directory", path=directory)
         self._settings = NodeSettings(execute=list(execute), reserved_mib=self.reserved_mib)
-        self._supplies = offers.supplies(self.trial.world, self._settings)
-        self._earlier_jobs = len(self.trial.jobs)
+        self._supplies = offers.supplies(self.context.world, self._settings)
+        self._earlier_jobs = len(self.context.jobs)
         reserve = f"; {self.reserved_mib} MiB are reserved" if self.reserved_mib else ""
-        self.trial.note("restart", f"EXECUTE is {', '.join(execute)}{reserve}")
-        self._started = self.trial.call(RESTART, settings=self._settings)
-        self.trial.note("restart", str(self._started))
+        self.context.note("restart", f"EXECUTE is {', '.join(execute)}{reserve}")
+        self._started = self.context.call(RESTART, settings=self._settings)
+        self.context.note("restart", str(self._started))
         self.log()
 
     def close(self) -> None:
@@ -73,8 +73,8 @@ class Node:
             pipe.release()
 
     def log(self) -> str:
-        text = self.trial.call(LOG).text
-        self.trial.attach("node.log", text)
+        text = self.context.call(LOG).text
+        self.context.attach("node.log", text)
         return text
 
     def offered(self) -> dict[int, int]:
@@ -82,36 +82,36 @@ class Node:
         if not self._started.ready:
             return {}
         sizes: Counter[int] = Counter()
-        for slot in self.trial.call(SLOTS).slots:
+        for slot in self.context.call(SLOTS).slots:
             sizes[slot.slot] += slot.disk_kib * 1024
         if any(map(offers.exceeds, offers.by_volume(sizes, self._supplies))):
             # The node may have freed space, such as by emptying EXECUTE.
-            for number, now in offers.supplies(self.trial.world, self._settings).items():
+            for number, now in offers.supplies(self.context.world, self._settings).items():
                 self._supplies[number] = max(now, self._supplies[number], key=lambda it: it.usable)
         self._offers += offers.by_volume(sizes, self._supplies)
         return dict(sizes)
 
     def history(self) -> History:
         self.offered()
-        earlier = self.trial.jobs[: self._earlier_jobs]
-        current = self.trial.jobs[self._earlier_jobs :]
+        earlier = self.context.jobs[: self._earlier_jobs]
+        current = self.context.jobs[self._earlier_jobs :]
         jobs = [job.record(lost_drive=not self._has_drive(job.execute)) for job in earlier]
         return History((*jobs, *map(self._fresh_record, current)), tuple(self._offers))
 
     def submit(self, slot: int, exit_status: int | None = 0, body: str = "") -> SlotJob:
-        return SlotJob(self.trial, slot, self.execute(slot), self._markers, exit_status, body)
+        return SlotJob(self.context, slot, self.execute(slot), self._markers, exit_status, body)
 
     def submit_long_job(self, slot: int) -> LongJob:
-        pipe = Pipe(self._markers / self.trial.token(), self.trial.seconds(Wait.REACTION))
+        pipe = Pipe(self._markers / self.context.token(), self.context.seconds(Wait.REACTION))
         self._pipes.append(pipe)
-        return LongJob(self.trial, slot, self.execute(slot), self._markers, pipe)
+        return LongJob(self.context, slot, self.execute(slot), self._markers, pipe)
 
     def execute(self, slot: int) -> str:
         return self._settings.execute[slot - 1]
 
     def count_directories(self, slot: int) -> int:
         """In and below the slot's EXECUTE."""
-        directory = self.trial.world.call("find", path=self.execute(slot))
+        directory = self.context.world.call("find", path=self.execute(slot))
         return sum(1 for _ in os.walk(directory)) if directory else 0
 
     def needs_offer(self, slot: int) -> None:
@@ -135,7 +135,7 @@ class Node:
 
     def must_offer_its_volumes(self, unmet: type[Nonconformance] = Nonconformance) -> None:
         offered = self.offered()
-        for offer in offers.by_volume(offered, offers.supplies(self.trial.world, self._settings)):
+        for offer in offers.by_volume(offered, offers.supplies(self.context.world, self._settings)):
             offers.must_be_fair(offer, unmet)
 
     def must_not_offer_too_much(self) -> None:
@@ -153,7 +153,7 @@ class Node:
         if self._has_met_a_lost_drive():
             offers_space()
         else:
-            self.trial.throughout(offers_space)
+            self.context.throughout(offers_space)
 
     def must_refuse(self, slot: int, naming: str) -> None:
         """The node may refuse to start, or start without the slot."""
@@ -166,13 +166,13 @@ class Node:
             if not mentions_path(said, naming):
                 raise self._unmet(f"the node names {naming} in its reason or log", _ending(said))
 
-        self.trial.eventually(named, Wait.REACTION)
+        self.context.eventually(named, Wait.REACTION)
 
     def must_log_if_met(self, call: str, code: int) -> None:
         # A node may measure a volume only when it is asked for its offers.
         self.offered()
         met = {"function": call, "error": code}
-        if not any(entry.data == met for entry in self.trial.world.journal()):
+        if not any(entry.data == met for entry in self.context.world.journal()):
             raise NotApplicable(
                 f"{call} never failed with error {code}, so there is nothing to log"
             )
@@ -182,24 +182,24 @@ class Node:
             if not mentions_code(text, code):
                 raise self._unmet(f"the log gives error {code}", _ending(text))
 
-        self.trial.eventually(logged, Wait.REACTION)
+        self.context.eventually(logged, Wait.REACTION)
 
     @cached_property
     def _markers(self) -> Path:
-        return Path(self.trial.world.call("make_directory", path=MARKERS))
+        return Path(self.context.world.call("make_directory", path=MARKERS))
 
     def _has_drive(self, directory: str) -> bool:
         return directory[:2].upper() not in self.unusable_drives
 
     def _has_met_a_lost_drive(self) -> bool:
-        journal = self.trial.world.journal()
+        journal = self.context.world.journal()
         lost = max((entry.at for entry in journal if entry.call == "volume vanished"), default=0)
         return any(entry.at > lost and entry.data.get("error") for entry in journal)
 
     def _fresh_record(self, job: SlotJob) -> JobRecord:
         if job.id is not None:
             job.status()
-        return job.record(not self._has_drive(job.execute), job.witness.leftover())
+        return job.record(not self._has_drive(job.execute), job.recorder.leftover())
 
     @property
     def _unmet(self) -> type[Nonconformance]:
@@ -207,7 +207,7 @@ class Node:
         return NotYet if self._started.ready else Nonconformance
 
     def _interface(self) -> str:
-        interfaces = self.trial.world.call("interfaces")
+        interfaces = self.context.world.call("interfaces")
         if not interfaces:
             reason = f" It says: {self._started.reason}" if self._started.reason else ""
             raise HarnessError(

@@ -7,16 +7,16 @@ from contextlib import closing
 import pytest
 from pytest_bdd import given, parsers, step, then, when
 
-from mountproof.errors import NotYet
-from mountproof.limits import Wait
+from mountproof.base.errors import NotYet
+from mountproof.base.limits import Wait
+from mountproof.run.context import Context
 from mountproof.steps.winvolume.history import History
 from mountproof.steps.winvolume.node import Node
-from mountproof.trial import Trial
 
 
 @pytest.fixture
-def node(trial: Trial) -> Iterator[Node]:
-    with closing(Node(trial)) as node:
+def node(context: Context) -> Iterator[Node]:
+    with closing(Node(context)) as node:
         yield node
 
 
@@ -59,14 +59,14 @@ def node_accepts(node: Node, slot: int) -> None:
         "the slots (?P<how>offer|come to offer|offer no more than) the space of their volumes"
     )
 )
-def slots_offer(trial: Trial, node: Node, how: str) -> None:
+def slots_offer(context: Context, node: Node, how: str) -> None:
     """On each volume they total 75% to 100% of the available space, less the reserve. `come to
     offer` allows time to notice a change, and `no more than` sets no lower bound.
     """
     if how == "offer":
         node.must_offer_its_volumes()
     elif how == "come to offer":
-        trial.eventually(lambda: node.must_offer_its_volumes(NotYet), Wait.REACTION)
+        context.eventually(lambda: node.must_offer_its_volumes(NotYet), Wait.REACTION)
     else:
         node.must_not_offer_too_much()
 

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from mountproof.errors import Nonconformance
-from mountproof.limits import MIB
+from mountproof.base.errors import Nonconformance
+from mountproof.base.limits import MIB
+from mountproof.run.world_client import RemoteWorld
 from mountproof.steps.winvolume.history import Offer
 from mountproof.steps.winvolume.protocol import NodeSettings
-from mountproof.world_client import RemoteWorld
 
 SLACK_BYTES = MIB
 """Small files come and go between the node's measurement and ours."""

@@ -2,8 +2,8 @@
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
-from mountproof import protocol
-from mountproof.protocol import Method, Parameters, Result, Started
+from mountproof.catalog import protocol
+from mountproof.catalog.protocol import Method, Parameters, Result, Started
 
 
 class NodeSettings(Parameters):

@@ -1,11 +1,11 @@
 """What the harness needs to know of this suite."""
 
+from mountproof.base.package import folder
+from mountproof.catalog.suite import Suite
 from mountproof.fakes.winvolume.config import WinVolumeConfig
-from mountproof.package import folder
 from mountproof.steps.winvolume.launch import launch, local_checks
 from mountproof.steps.winvolume.laws import LAWS
 from mountproof.steps.winvolume.protocol import METHODS
-from mountproof.suite import Suite
 
 SUITE = Suite(
     name="winvolume",

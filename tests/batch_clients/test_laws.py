@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from mountproof.errors import NotYet
-from mountproof.laws import breaches
-from mountproof.protocol import State
+from mountproof.base.errors import NotYet
+from mountproof.catalog.protocol import State
+from mountproof.run.laws import breaches
 from mountproof.steps.batch.history import PREEMPTED, History, Mount, Run, ServiceJob, Submission
 from mountproof.steps.batch.laws import LAWS
 from mountproof.steps.batch.order import Order, Wanted

@@ -9,9 +9,9 @@ from google.cloud.batch_v1.services.batch_service.transports import BatchService
 
 from mountproof.fakes.batch.embedded import serve
 from mountproof.fakes.batch.fixture import fake_batch  # noqa: F401
+from mountproof.run.world_client import RemoteWorld
 from mountproof.runtime.fake import served_fake
 from mountproof.runtime.images import ensure_image, fakes_build
-from mountproof.world_client import RemoteWorld
 
 
 @pytest.fixture
@@ -41,8 +41,8 @@ def wire_client(request, served):
 @pytest.fixture(scope="session", params=["process", "container"])
 def batch_stage(request):
     image = ensure_image(fakes_build(), print) if request.param == "container" else None
-    with served_fake("batch", image) as stage:
-        yield stage
+    with served_fake("batch", image) as run_directory:
+        yield run_directory
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 from pydantic import HttpUrl, ValidationError
 
-from mountproof.errors import Nonconformance
+from mountproof.base.errors import Nonconformance
 from mountproof.steps.batch_service import api as api_module
 from mountproof.steps.batch_service.api import Api, Refusal
 from mountproof.steps.batch_service.draft import Draft
@@ -44,9 +44,9 @@ def server():
 
 @pytest.fixture
 def api(server):
-    trial = SimpleNamespace(note=lambda *_: None, seconds=lambda wait: wait.seconds(1))
+    context = SimpleNamespace(note=lambda *_: None, seconds=lambda wait: wait.seconds(1))
     with rest_client(HttpUrl(server.url), None) as client:
-        yield Api(trial, "REST", client, "secret")
+        yield Api(context, "REST", client, "secret")
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from copy import deepcopy
 
 import pytest
 
-from mountproof.errors import Nonconformance, NotYet
+from mountproof.base.errors import Nonconformance, NotYet
 from mountproof.steps.batch_service import laws
 from mountproof.steps.batch_service.history import JobHistory, Reading
 from mountproof.steps.batch_service.plan import REACHED_THE_END, WRONG_TRACE, Plan, Runnable

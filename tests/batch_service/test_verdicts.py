@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from mountproof import catalog
+from mountproof.catalog.requirements import cases_of
 from mountproof.steps.batch_service.suite import SUITE
 from tests.harness.backends import write_backend
 from tests.support import certify
@@ -70,7 +70,7 @@ def tickets_request(snapshot):
 
 
 def test_a_service_with_one_answer_fails_the_control_that_opens_every_scenario(tmp_path):
-    assert {case.steps[0].name for case in catalog.cases(SUITE)} == {"a service that runs scripts"}
+    assert {case.steps[0].name for case in cases_of(SUITE)} == {"a service that runs scripts"}
     for model in ("AlwaysSucceeds", "AlwaysFails"):
         run = certify_other(tmp_path, "GS-016", model=model)
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from mountproof.errors import NotYet
-from mountproof.laws import breaches
-from mountproof.protocol import State
+from mountproof.base.errors import NotYet
+from mountproof.catalog.protocol import State
+from mountproof.run.laws import breaches
 from mountproof.steps.datawarp.history import Call, History, JobHistory, Run
 from mountproof.steps.datawarp.laws import LAWS
 from mountproof.steps.datawarp.request import read_request

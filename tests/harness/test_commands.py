@@ -10,9 +10,9 @@ import subprocess
 import jsonschema
 import pytest
 
+from mountproof.catalog.suite import shipped_suites
+from mountproof.catalog.vocabulary import definitions_of
 from mountproof.cli import main
-from mountproof.suite import shipped_suites
-from mountproof.vocabulary import definitions_of
 from tests.harness.backends import LOCALLY, TWO_SCENARIOS
 from tests.support import MOUNTPROOF, certify, mountproof
 

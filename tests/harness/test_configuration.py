@@ -5,10 +5,10 @@ import tempfile
 
 import pytest
 
-from mountproof.backend import find_backend
+from mountproof.base.errors import UsageError
+from mountproof.catalog.backend import find_backend
+from mountproof.catalog.suite import find_suite
 from mountproof.cli import main
-from mountproof.errors import UsageError
-from mountproof.suite import find_suite
 from tests.harness.backends import LOCALLY, TWO_SCENARIOS
 from tests.support import certify
 

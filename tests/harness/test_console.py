@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from mountproof.console import complain, inform, say
+from mountproof.base.console import complain, inform, say
 from tests.harness.backends import LOCALLY, TWO_SCENARIOS
 from tests.support import MOUNTPROOF
 

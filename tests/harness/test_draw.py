@@ -5,8 +5,8 @@ from itertools import combinations, product
 import pytest
 from hypothesis import given, settings, strategies
 
-from mountproof.draw import Draw
-from mountproof.errors import HarnessError
+from mountproof.base.errors import HarnessError
+from mountproof.run.draw import Draw
 
 
 def values(seed, scenario=1):

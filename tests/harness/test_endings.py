@@ -44,7 +44,7 @@ class StuckRun:
                 return next((p for p in daemons_of(self.directory) if os.getsid(p.pid) == p.pid), 0)
 
         self.daemon = wait_for(daemon, seconds=900)
-        self.stage = Path(self.daemon.environ()["HOME"]).parents[3]
+        self.run_directory = Path(self.daemon.environ()["HOME"]).parents[3]
         self.family = self.process.children(recursive=True)
 
     @property
@@ -53,7 +53,7 @@ class StuckRun:
 
     def containers(self):
         with contextlib.closing(docker.from_env()) as client:
-            return client.api.containers(all=True, filters={"name": self.stage.name})
+            return client.api.containers(all=True, filters={"name": self.run_directory.name})
 
     def finish(self):
         return Run(self.process.wait(120), self.output, self.reports)
@@ -61,7 +61,7 @@ class StuckRun:
     def must_leave_nothing(self):
         wait_for(lambda: not any(map(is_alive, [self.daemon, *self.family])))
         assert self.containers() == []
-        assert not self.stage.exists()
+        assert not self.run_directory.exists()
 
 
 def is_alive(process):
@@ -138,7 +138,7 @@ def test_sigkill_of_fake_ends_its_command_and_what_that_started():
     with psutil.Popen(command, stdout=subprocess.PIPE) as process:
         assert process.stdout.readline() == b"up\n"
         family = process.children(recursive=True)
-        # Only a harness that waits for its command has told the keeper of it.
+        # Only a harness that waits for its command has told the reaper of it.
         wait_for(lambda: Path(f"/proc/{process.pid}/wchan").read_text() == "do_wait")
         process.kill()
     wait_for(lambda: not any(map(is_alive, family)))
@@ -151,8 +151,8 @@ def test_containers_have_default_security_and_no_network(stuck):
         settings = client.api.inspect_container(fake)["HostConfig"]
     assert settings["NetworkMode"] == "none"
     assert not any(settings[key] for key in ("Privileged", "CapAdd", "SecurityOpt", "PortBindings"))
-    assert all(Path(mount["Source"]).is_relative_to(run.stage) for mount in fake["Mounts"])
-    assert run.stage.stat().st_mode & 0o077 == 0
+    assert all(Path(mount["Source"]).is_relative_to(run.run_directory) for mount in fake["Mounts"])
+    assert run.run_directory.stat().st_mode & 0o077 == 0
 
 
 def test_a_fake_killed_in_mid_run_gives_errors(stuck):
@@ -174,8 +174,8 @@ def test_a_fake_killed_in_mid_run_gives_errors(stuck):
 
 def test_a_dead_worker_gives_an_error(stuck):
     run = stuck(*TWO_SCENARIOS, "-n1", once=True)
-    keeper = run.daemon.parent()
-    keeper.parent().kill()
+    reaper = run.daemon.parent()
+    reaper.parent().kill()
     ended = run.finish()
     assert ended.status == 3, ended.output
     (error,) = ended.scenarios("error")

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from mountproof.text import conceal
+from mountproof.base.text import conceal
 from tests.harness.backends import LOCALLY, TWO_SCENARIOS, misbehaving
 from tests.support import certify
 

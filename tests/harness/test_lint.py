@@ -4,8 +4,8 @@ from types import ModuleType
 
 import pytest
 
-from mountproof.linting import lint_definitions, lint_feature
-from mountproof.vocabulary import definitions_in
+from mountproof.catalog.lint import lint_definitions, lint_feature
+from mountproof.catalog.vocabulary import definitions_in
 
 GOOD = "Scenario: One\n Given a\n Then b\n"
 OUTLINE = "Scenario Outline: One\n Then <a>\n Examples:\n | a |\n"

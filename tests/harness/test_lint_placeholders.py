@@ -2,7 +2,7 @@
 
 import pytest
 
-from mountproof.linting import lint_feature
+from mountproof.catalog.lint import lint_feature
 
 OUTLINE = "Feature: F\nScenario Outline: One\n Then a:\n{}\n Examples:\n | size |\n | 1 |\n"
 MISSPELT = ["the examples have no column <sise>"]

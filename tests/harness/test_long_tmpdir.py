@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from mountproof.errors import HarnessError
+from mountproof.base.errors import HarnessError
 from mountproof.fakes.winvolume.config import WinVolumeConfig
 from mountproof.fakes.winvolume.fixture import FakeWinVolume
-from mountproof.runtime import stage
-from mountproof.runtime.keeper import Keeper
+from mountproof.runtime import run_directory
+from mountproof.runtime.reaper import Reaper
 from tests.ordinary_user import copy_checkout, open_directory
 from tests.support import certify, mountproof, output_of, whole_machine
 
@@ -86,11 +86,11 @@ def test_a_handle_that_wine_names_without_the_link_is_traced_to_its_volume(tmp_p
 
 
 def test_with_nowhere_for_the_link_the_remedy_is_named(monkeypatch, tmp_path):
-    monkeypatch.setattr(stage, "SHORT_PLACES", [str(tmp_path / "absent")])
-    with tmpdir_of(90) as variables, contextlib.closing(Keeper()) as keeper:
+    monkeypatch.setattr(run_directory, "SHORT_PLACES", [str(tmp_path / "absent")])
+    with tmpdir_of(90) as variables, contextlib.closing(Reaper()) as reaper:
         monkeypatch.setattr(tempfile, "tempdir", variables["TMPDIR"])
         with pytest.raises(HarnessError, match="set TMPDIR to a plain path of at most 44 bytes"):
-            stage.Stage.create("process", keeper)
+            run_directory.RunDirectory.create("process", reaper)
 
 
 @pytest.mark.matrix

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from mountproof.base.errors import UsageError
 from mountproof.commands import verify
-from mountproof.errors import UsageError
 from mountproof.report import folder
 from tests.harness.backends import LOCALLY, TWO_SCENARIOS, write_backend
 from tests.support import certify, mountproof

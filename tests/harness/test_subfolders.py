@@ -8,9 +8,9 @@ import sys
 
 import pytest
 
-from mountproof import catalog
-from mountproof.package import digest, folder
-from mountproof.suite import find_suite
+from mountproof.base.package import digest, folder
+from mountproof.catalog.requirements import cases_of
+from mountproof.catalog.suite import find_suite
 from tests.harness.backends import LOCALLY, TWO_SCENARIOS
 from tests.support import certify
 
@@ -23,7 +23,7 @@ def nested(tmp_path):
     shutil.copytree(folder("runtime").parent, package, ignore=lambda *_: own_folders)
     for name in own_folders:
         shutil.copytree(folder(name), package / name)
-    file = package / catalog.cases(find_suite("winvolume"))[0].file
+    file = package / cases_of(find_suite("winvolume"))[0].file
     (file.parent / "zone/one").mkdir(parents=True)
     return file.rename(file.parent / "zone/one" / file.name)
 

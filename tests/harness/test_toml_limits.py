@@ -5,9 +5,9 @@ import tomllib
 
 import pytest
 
-from mountproof.errors import UsageError
-from mountproof.limits import MAX_TOML_DEPTH
-from mountproof.toml_file import read_toml
+from mountproof.base.errors import UsageError
+from mountproof.base.limits import MAX_TOML_DEPTH
+from mountproof.config.toml_file import read_toml
 from tests.support import mountproof
 
 

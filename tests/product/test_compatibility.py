@@ -8,10 +8,10 @@ import sys
 import pytest
 
 from mountproof import authoring
-from mountproof.backend import find_backend
+from mountproof.catalog.backend import find_backend
+from mountproof.catalog.suite import find_suite
 from mountproof.cli import main
-from mountproof.suite import find_suite
-from mountproof.toml_file import read_toml, validate
+from mountproof.config.toml_file import read_toml, validate
 from tests.support import ROOT, mountproof
 
 IMPORTS = {

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from mountproof import reference
-from mountproof.backend import find_backend, shipped_backends
-from mountproof.backend_file import BackendFile, BuildTable
-from mountproof.limits import Wait
+from mountproof.base.limits import Wait
+from mountproof.catalog.backend import find_backend, shipped_backends
+from mountproof.commands import reference
+from mountproof.config.backend_file import BackendFile, BuildTable
 from tests.support import ROOT, mountproof
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]

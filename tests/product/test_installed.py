@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from mountproof.suite import shipped_suites
+from mountproof.catalog.suite import shipped_suites
 from tests.ordinary_user import certify_as_ordinary_user, copy_checkout, install, open_directory
 from tests.support import output_of, whole_machine
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from mountproof import catalog
-from mountproof.backend import find_backend
-from mountproof.suite import shipped_suites
+from mountproof.catalog.backend import find_backend
+from mountproof.catalog.requirements import requirements_of
+from mountproof.catalog.suite import shipped_suites
 from tests.support import ROOT, certify_whole
 
 # Many mutants are caught by a wait that runs out. This shortens those, and keeps the others safe.
@@ -14,7 +14,7 @@ SCALE = "0.25"
 @pytest.mark.parametrize("suite", shipped_suites(), ids=lambda suite: suite.name)
 def test_each_requirement_catches_its_mutant(tmp_path, suite):
     mutants = find_backend(suite.reference, ROOT).mutants
-    binding = {each.id for each in catalog.requirements(suite) if not each.advisory}
+    binding = {each.id for each in requirements_of(suite) if not each.advisory}
     assert binding <= set(mutants.values())
 
     arguments = ["--backend", suite.reference, "--mutants", "--timeout-scale", SCALE]

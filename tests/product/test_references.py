@@ -2,7 +2,7 @@
 
 import pytest
 
-from mountproof.suite import shipped_suites
+from mountproof.catalog.suite import shipped_suites
 from tests.support import certify_whole, mountproof
 
 

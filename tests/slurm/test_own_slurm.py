@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from mountproof.config.program import Build
 from mountproof.runtime.images import ensure_image
-from mountproof.runtime.program import Build
 from tests.harness.backends import write_backend
 from tests.ordinary_user import certify_as_ordinary_user, copy_checkout, install, open_directory
 from tests.support import certify, output_of

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from mountproof.driver_client import DriverClient
+from mountproof.config.program import PYTHON, Build, Program
+from mountproof.run.driver_client import DriverClient
 from mountproof.runtime.container import Container
 from mountproof.runtime.images import ensure_image
-from mountproof.runtime.keeper import Keeper
-from mountproof.runtime.program import PYTHON, Build, Program
+from mountproof.runtime.reaper import Reaper
 from mountproof.steps.winvolume.protocol import METHODS
 
 pytestmark = pytest.mark.matrix
@@ -55,12 +55,12 @@ def condor():
         image,
         (REPOSITORY,),
     )
-    keeper = Keeper()
+    reaper = Reaper()
     name = f"mountproof-htcondor-{uuid.uuid4().hex}"
-    client = DriverClient(lambda streams: Container(program, image, name, streams, keeper))
+    client = DriverClient(lambda streams: Container(program, image, name, streams, reaper))
     yield Condor(client)
     client.close(5)
-    keeper.close()
+    reaper.close()
 
 
 def test_slots_share_a_tmpfs_less_its_reserve(condor):

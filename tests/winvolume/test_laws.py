@@ -4,10 +4,10 @@ from dataclasses import fields
 
 import pytest
 
-from mountproof.errors import NotYet
-from mountproof.laws import breaches
-from mountproof.limits import MIB
-from mountproof.protocol import State
+from mountproof.base.errors import NotYet
+from mountproof.base.limits import MIB
+from mountproof.catalog.protocol import State
+from mountproof.run.laws import breaches
 from mountproof.steps.winvolume.history import History, JobRecord, Offer, Trace
 from mountproof.steps.winvolume.laws import LAWS
 from mountproof.steps.winvolume.offers import Supply, by_volume

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable
 
-from mountproof.authoring import ENDED, Job, MarkerFiles, Trial, fixture, when
+from mountproof.authoring import ENDED, Context, Job, MarkerFiles, fixture, when
 from scratch_suite.laws import History
 
 
 @when("a job that needs an empty scratch folder is submitted", target_fixture="job")
-def submit(trial: Trial, witness: MarkerFiles) -> Job:
-    return Job(trial, witness, '[ -z "$(ls "${SCRATCH:?}")" ] && touch "$SCRATCH/used"')
+def submit(context: Context, recorder: MarkerFiles) -> Job:
+    return Job(context, recorder, '[ -z "$(ls "${SCRATCH:?}")" ] && touch "$SCRATCH/used"')
 
 
 @fixture
-def history(trial: Trial) -> Callable[[], History]:
+def history(context: Context) -> Callable[[], History]:
     def snapshot() -> History:
-        running = sum(job.status().state not in ENDED for job in trial.jobs if job.id)
-        return History(running, trial.world.call("folders"))
+        running = sum(job.status().state not in ENDED for job in context.jobs if job.id)
+        return History(running, context.world.call("folders"))
 
     return snapshot

@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from mountproof.exit_status import ExitStatus
-from mountproof.options import CERTIFY
-from mountproof.package import folder
+from mountproof.base.exit_status import ExitStatus
+from mountproof.base.package import folder
+from mountproof.config.options import CERTIFY
 
 
 def run(arguments: list[str]) -> int:
@@ -21,7 +21,7 @@ def run(arguments: list[str]) -> int:
         "no:unraisableexception",  # It ends each process with five full garbage collections.
         "pytest_bdd.plugin",
         "xdist.plugin",
-        "mountproof.plugin",
+        "mountproof.run.plugin",
         CERTIFY,
     )
     status = pytest.main(

@@ -8,17 +8,17 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from mountproof.backend import Backend, all_shipped
-from mountproof.console import say
-from mountproof.errors import HarnessError
-from mountproof.exit_status import ExitStatus
-from mountproof.limits import FAKE_SECONDS
+from mountproof.base.console import say
+from mountproof.base.errors import HarnessError
+from mountproof.base.exit_status import ExitStatus
+from mountproof.base.limits import FAKE_SECONDS
+from mountproof.catalog.backend import Backend, all_shipped
+from mountproof.catalog.suite import Check, shipped_suites
+from mountproof.config.program import PYTHON, Program, Streams
 from mountproof.runtime import debian
 from mountproof.runtime.engine import why_no_containers
-from mountproof.runtime.keeper import Keeper
-from mountproof.runtime.program import PYTHON, Program, Streams
-from mountproof.runtime.stage import Stage
-from mountproof.suite import Check, shipped_suites
+from mountproof.runtime.reaper import Reaper
+from mountproof.runtime.run_directory import RunDirectory
 
 
 def run() -> int:
@@ -55,10 +55,10 @@ def _basics() -> Iterator[Check]:
 def _why_no_programs() -> str:
     """Does what every run begins with, so that a Python that cannot is found out here."""
     try:
-        with contextlib.closing(Keeper()) as keeper, Path(os.devnull).open("r+b") as nothing:
-            stage = Stage.create("process", keeper)
-            program = Program([PYTHON, "-c", "import mountproof.driver"], stage.directory)
-            running = stage.start(program, Streams(*[nothing.fileno()] * 3), keeper)
+        with contextlib.closing(Reaper()) as reaper, Path(os.devnull).open("r+b") as nothing:
+            run_directory = RunDirectory.create("process", reaper)
+            program = Program([PYTHON, "-c", "import mountproof.driver"], run_directory.directory)
+            running = run_directory.start(program, Streams(*[nothing.fileno()] * 3), reaper)
             status = running.exit_status(FAKE_SECONDS)
     except (HarnessError, OSError) as error:
         return str(error)

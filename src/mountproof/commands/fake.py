@@ -10,17 +10,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mountproof.console import complain, inform, say
-from mountproof.errors import HarnessError, UsageError
+from mountproof.base.console import complain, inform, say
+from mountproof.base.errors import HarnessError, UsageError
+from mountproof.catalog.suite import Launch, Suite, find_suite
+from mountproof.config.program import Program, Runtime, Streams, with_search_paths
+from mountproof.config.toml_file import read_toml, validate
+from mountproof.run.world_client import RemoteWorld
 from mountproof.runtime.engine import choose_runtime
 from mountproof.runtime.fake import served_fake
-from mountproof.runtime.keeper import Keeper
-from mountproof.runtime.program import Program, Runtime, Streams, with_search_paths
+from mountproof.runtime.reaper import Reaper
+from mountproof.runtime.run_directory import RunDirectory
 from mountproof.runtime.signals import interrupt, on_termination
-from mountproof.runtime.stage import Stage
-from mountproof.suite import Launch, Suite, find_suite
-from mountproof.toml_file import read_toml, validate
-from mountproof.world_client import RemoteWorld
 
 NEWS_SECONDS = 0.5
 """Short, because the world ends only after the fake has answered."""
@@ -34,14 +34,14 @@ def run(suite_name: str, world_file: Path | None, runtime_name: str, command: li
     runtime, reason = choose_runtime(runtime_name)
     inform(f"mountproof: runtime: {runtime} ({reason})")
     on_termination(interrupt)
-    with _fresh_world(suite, runtime, config) as (stage, keeper, world):
+    with _fresh_world(suite, runtime, config) as (run_directory, reaper, world):
         if not command:
             return _stay_up(world)
         if suite.launch is None:
-            status = _run_on_host(command, world, keeper)
+            status = _run_on_host(command, world, reaper)
         else:
             launch = Launch(command, runtime, world.workspace, world.environment)
-            status = _run_program(suite.launch(launch), suite, stage, keeper)
+            status = _run_program(suite.launch(launch), suite, run_directory, reaper)
         world.read_news()
         for gap in world.gaps:
             complain(f"the fake fell short: {gap}")
@@ -51,18 +51,18 @@ def run(suite_name: str, world_file: Path | None, runtime_name: str, command: li
 @contextlib.contextmanager
 def _fresh_world(
     suite: Suite, runtime: Runtime, config: dict[str, Any]
-) -> Iterator[tuple[Stage, Keeper, RemoteWorld]]:
+) -> Iterator[tuple[RunDirectory, Reaper, RemoteWorld]]:
     image = None
     if runtime == "container":
         from mountproof.runtime.images import ensure_image, fakes_build
 
         image = ensure_image(fakes_build(), inform)
     with (
-        served_fake(suite.fake, image) as stage,
-        contextlib.closing(Keeper()) as keeper,
-        contextlib.closing(RemoteWorld(stage, suite.fake, config)) as world,
+        served_fake(suite.fake, image) as run_directory,
+        contextlib.closing(Reaper()) as reaper,
+        contextlib.closing(RemoteWorld(run_directory, suite.fake, config)) as world,
     ):
-        yield stage, keeper, world
+        yield run_directory, reaper, world
 
 
 def _stay_up(world: RemoteWorld) -> int:
@@ -79,29 +79,31 @@ def _stay_up(world: RemoteWorld) -> int:
     return 0
 
 
-def _run_on_host(command: list[str], world: RemoteWorld, keeper: Keeper) -> int:
+def _run_on_host(command: list[str], world: RemoteWorld, reaper: Reaper) -> int:
     """In the foreground with the user's own environment, so that a shell or debugger works."""
     environment = with_search_paths(dict(os.environ), world.environment)
     try:
         process = subprocess.Popen(command, env=environment)
     except OSError as error:
         raise UsageError(f"cannot run {command[0]}: {error.strerror}") from None
-    keeper.guard(processes=[process.pid])
+    reaper.guard(processes=[process.pid])
     # The terminal sends Ctrl-C to the command too, which decides what it means.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     on_termination(lambda number, _: process.send_signal(number))
     status = process.wait()
-    keeper.guard(processes=[])
+    reaper.guard(processes=[])
     return status if status >= 0 else 128 - status
 
 
-def _run_program(program: Program, suite: Suite, stage: Stage, keeper: Keeper) -> int:
+def _run_program(
+    program: Program, suite: Suite, run_directory: RunDirectory, reaper: Reaper
+) -> int:
     if program.image is not None:
         from mountproof.runtime.images import ensure_image
 
-        network = stage.network(suite.network, suite.fake)
+        network = run_directory.network(suite.network, suite.fake)
         program = replace(program, image=ensure_image(program.image, inform), network=network)
-    running = stage.start(program, Streams(0, 1, 2), keeper)
+    running = run_directory.start(program, Streams(0, 1, 2), reaper)
     try:
         status = running.exit_status(None)
     finally:

@@ -4,10 +4,10 @@ import re
 import shlex
 from pathlib import Path
 
-from mountproof import templates
-from mountproof.console import say
-from mountproof.errors import UsageError
-from mountproof.suite import find_suite
+from mountproof.base.console import say
+from mountproof.base.errors import UsageError
+from mountproof.catalog.suite import find_suite
+from mountproof.report import templates
 
 FILES = {
     "backend.toml": "backend.toml",

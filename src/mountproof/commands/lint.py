@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from mountproof.backend import load_backend
-from mountproof.console import say
-from mountproof.errors import UsageError
-from mountproof.exit_status import ExitStatus
-from mountproof.linting import lint_suite
-from mountproof.own import own_suite
-from mountproof.suite import Suite, all_suites, find_suite
+from mountproof.base.console import say
+from mountproof.base.errors import UsageError
+from mountproof.base.exit_status import ExitStatus
+from mountproof.catalog.backend import load_backend
+from mountproof.catalog.lint import lint_suite
+from mountproof.catalog.own import own_suite
+from mountproof.catalog.suite import Suite, all_suites, find_suite
 
 
 def run(paths: Sequence[Path], suite_name: str | None, steps: Sequence[Path]) -> int:

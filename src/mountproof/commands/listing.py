@@ -3,11 +3,11 @@
 import importlib
 from collections.abc import Iterable, Iterator
 
-from mountproof import catalog
-from mountproof.backend import Backend, all_shipped
-from mountproof.console import say
-from mountproof.suite import Suite, all_suites, find_suite
-from mountproof.vocabulary import vocabulary_of
+from mountproof.base.console import say
+from mountproof.catalog.backend import Backend, all_shipped
+from mountproof.catalog.requirements import requirements_of
+from mountproof.catalog.suite import Suite, all_suites, find_suite
+from mountproof.catalog.vocabulary import vocabulary_of
 
 Table = Iterator[tuple[str, ...]]
 
@@ -30,9 +30,7 @@ def _suites(suite: Suite) -> Table:
 
 def _profiles(suite: Suite) -> Table:
     for profile in suite.profiles:
-        binding = [
-            r for r in catalog.requirements(suite) if r.profile == profile and not r.advisory
-        ]
+        binding = [r for r in requirements_of(suite) if r.profile == profile and not r.advisory]
         yield suite.name, profile, f"{len(binding)} requirements"
 
 
@@ -42,7 +40,7 @@ def _capabilities(suite: Suite) -> Table:
 
 
 def _requirements(suite: Suite) -> Table:
-    for requirement in catalog.requirements(suite):
+    for requirement in requirements_of(suite):
         advisory = " (advisory)" if requirement.advisory else ""
         law = " (law)" if requirement.law else ""
         yield requirement.id, requirement.profile, requirement.title + advisory + law

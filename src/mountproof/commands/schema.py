@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, models_json_schema
 
-from mountproof.console import say
+from mountproof.base.console import say
+from mountproof.catalog.suite import Suite, find_suite
 from mountproof.report.certificate import Certificate
-from mountproof.suite import Suite, find_suite
 
 MODE: JsonSchemaMode = "validation"
 

@@ -2,11 +2,10 @@
 
 import textwrap
 
-from mountproof import catalog
-from mountproof.catalog import Requirement
-from mountproof.console import say
-from mountproof.errors import UsageError
-from mountproof.suite import all_suites
+from mountproof.base.console import say
+from mountproof.base.errors import UsageError
+from mountproof.catalog.requirements import Requirement, argument_of, requirements_of
+from mountproof.catalog.suite import all_suites
 
 
 def run(wanted: str) -> int:
@@ -17,14 +16,14 @@ def run(wanted: str) -> int:
         say(f"\nScenario{' (advisory)' if case.advisory else ''}: {case.name}")
         for step in case.steps:
             say(f"  {step.keyword} {step.name}")
-            if argument := catalog.argument_of(step):
+            if argument := argument_of(step):
                 say(textwrap.indent(argument, " " * 6))
     return 0
 
 
 def _find(wanted: str) -> Requirement:
     for suite in all_suites():
-        for requirement in catalog.requirements(suite):
+        for requirement in requirements_of(suite):
             if requirement.id == wanted:
                 return requirement
     raise UsageError(f"no requirement has the id {wanted!r}; see `mountproof list requirements`")

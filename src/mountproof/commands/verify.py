@@ -8,12 +8,15 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from mountproof import catalog, releases
-from mountproof.console import say
-from mountproof.errors import UsageError
-from mountproof.exit_status import ExitStatus
-from mountproof.limits import MAX_CERTIFICATE_BYTES, MIB
-from mountproof.package import digest
+from mountproof.base.console import say
+from mountproof.base.errors import UsageError
+from mountproof.base.exit_status import ExitStatus
+from mountproof.base.limits import MAX_CERTIFICATE_BYTES, MIB
+from mountproof.base.package import digest
+from mountproof.base.text import one_line
+from mountproof.catalog import releases
+from mountproof.catalog.requirements import cases_of, features_digest
+from mountproof.catalog.suite import OWN, find_suite, suite_names
 from mountproof.report.certificate import (
     FORMAT,
     Certificate,
@@ -23,8 +26,6 @@ from mountproof.report.certificate import (
     verdict_of,
 )
 from mountproof.report.result import Outcome
-from mountproof.suite import OWN, find_suite, suite_names
-from mountproof.text import one_line
 
 
 class Unreadable(Exception):
@@ -124,7 +125,7 @@ def _outcome_in(result: bytes) -> object:
 def _is_current(certificate: Certificate) -> bool:
     """Whether it was made from the very scenarios that this release has."""
     return certificate.suite in suite_names() and certificate.digests.scenarios == (
-        catalog.features_digest(find_suite(certificate.suite))
+        features_digest(find_suite(certificate.suite))
     )
 
 
@@ -139,7 +140,7 @@ def _unlisted_scenarios(certificate: Certificate) -> Iterator[str]:
         return
     expected = Counter(
         (case.requirement.id, case.name, case.requirement.profile, case.advisory)
-        for case in catalog.cases(find_suite(certificate.suite))
+        for case in cases_of(find_suite(certificate.suite))
     )
     listed = Counter(
         (each.requirement, each.name, each.profile, each.advisory)

@@ -8,7 +8,7 @@ from typing import Any, Final, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from mountproof.package import digest
+from mountproof.base.package import digest
 from mountproof.report.result import Outcome
 
 FORMAT: Final = 2

@@ -10,9 +10,8 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from mountproof import templates
-from mountproof.errors import UsageError
-from mountproof.report import cucumber, junit
+from mountproof.base.errors import UsageError
+from mountproof.report import cucumber, junit, templates
 from mountproof.report.record import Record
 
 CERTIFICATE = "certificate.json"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mountproof.exit_status import ExitStatus
+from mountproof.base.exit_status import ExitStatus
 
 
 @dataclass(frozen=True)

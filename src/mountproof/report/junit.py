@@ -2,10 +2,10 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from mountproof.base.text import printable
 from mountproof.report.record import Record, Row
 from mountproof.report.result import Outcome
 from mountproof.report.terminal import describe
-from mountproof.text import printable
 
 
 def render(record: Record) -> bytes:

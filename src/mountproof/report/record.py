@@ -8,16 +8,17 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from mountproof import __version__, catalog, releases
-from mountproof.backend import Backend
-from mountproof.catalog import Case
-from mountproof.package import digest
+from mountproof import __version__
+from mountproof.base.package import digest
+from mountproof.base.text import one_line, printable
+from mountproof.catalog import releases
+from mountproof.catalog.backend import Backend
+from mountproof.catalog.requirements import Case, argument_of, features_digest
+from mountproof.config.program import Runtime
 from mountproof.report import certificate
 from mountproof.report.certificate import Certificate, Digests, Scenario, Subject, Verdict
 from mountproof.report.gate import Gate
 from mountproof.report.result import Outcome, Result
-from mountproof.runtime.program import Runtime
-from mountproof.text import one_line, printable
 
 NOUNS = ("known failure", Outcome.ERROR)
 NOT_RUN = Result(outcome=Outcome.NOT_RUN)
@@ -80,7 +81,7 @@ class Row:
                 outcome = Outcome.PASSED if at < len(ends) else self.result.outcome
                 end = ends[at] if at < len(ends) else self.result.seconds
                 seconds = max(end - (ends[at - 1] if at else 0), 0)
-            argument = catalog.argument_of(step)
+            argument = argument_of(step)
             yield StepResult(step.keyword, step.name, step.line_number, argument, outcome, seconds)
 
 
@@ -202,8 +203,8 @@ class Record:
             command=printable(self.command),
             scenarios=[_scenario(row) for row in self.rows],
             digests=Digests(
-                scenarios=catalog.features_digest(self.backend.suite),
-                own_scenarios=catalog.features_digest(own) if (own := self.backend.own) else None,
+                scenarios=features_digest(self.backend.suite),
+                own_scenarios=features_digest(own) if (own := self.backend.own) else None,
                 configuration=self.backend.digest,
                 image=self.image,
                 fakes_image=self.fakes_image,

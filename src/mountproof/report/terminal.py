@@ -1,16 +1,15 @@
 """What a run prints: its heading, its progress, its failures and its verdicts."""
 
 from collections import defaultdict
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
 
-from mountproof import __version__, catalog
-from mountproof.console import say
+from mountproof import __version__
+from mountproof.base.console import say
+from mountproof.base.text import shorten
+from mountproof.catalog.backend import Backend
+from mountproof.catalog.requirements import requirements_of
 from mountproof.report.record import Record, Row
 from mountproof.report.result import Outcome
-from mountproof.text import shorten
-
-if TYPE_CHECKING:
-    from mountproof.plugin.plan import Plan
 
 MOMENTS_SHOWN = 20
 MAX_WHAT_WIDTH = 44
@@ -21,11 +20,13 @@ SELF_TEST = (
 )
 
 
-def announce(plan: "Plan", runtime: str, reason: str, workers: object) -> None:
+def announce(
+    backends: Mapping[str, Backend], seed: int, runtime: str, reason: str, workers: object
+) -> None:
     say(f"mountproof {__version__}, runtime: {runtime} ({reason})")
-    say(f"Backends: {shorten(', '.join(plan.backends), 400)}")
-    say(f"Seed {plan.seed}, {workers or 1} at a time")
-    if all(backend.file.self_test for backend in plan.backends.values()):
+    say(f"Backends: {shorten(', '.join(backends), 400)}")
+    say(f"Seed {seed}, {workers or 1} at a time")
+    if all(backend.file.self_test for backend in backends.values()):
         say(SELF_TEST)
 
 
@@ -67,7 +68,7 @@ def describe(record: Record, row: Row) -> str:
     for step in row.steps:
         if step.outcome is result.outcome:
             where += _field("Step", f"{step.keyword} {step.text}", f"{row.case.file}:{step.line}")
-    laws = [it for law in result.laws for it in catalog.requirements(suite) if it.id == law]
+    laws = [it for law in result.laws for it in requirements_of(suite) if it.id == law]
     where += _field("Law", *(f"{law.id}: {law.title}" for law in laws))
     if result.outcome is Outcome.FAILED:
         what = _field("Expected", result.expected) + _field("Observed", result.observed)

@@ -9,8 +9,8 @@ import shutil
 import ssl
 from pathlib import Path
 
-from mountproof.errors import HarnessError
-from mountproof.package import folder
+from mountproof.base.errors import HarnessError
+from mountproof.base.package import folder
 from mountproof.runtime import debian
 
 PACKAGE_VARIABLES = (

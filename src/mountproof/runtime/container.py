@@ -11,10 +11,10 @@ from docker.errors import DockerException, NotFound
 from docker.types import LogConfig, Mount
 from docker.utils.socket import frames_iter
 
-from mountproof.errors import HarnessError
+from mountproof.base.errors import HarnessError
+from mountproof.config.program import PYTHON, Program, Streams, with_search_paths
 from mountproof.runtime.engine import engine
-from mountproof.runtime.keeper import Keeper
-from mountproof.runtime.program import PYTHON, Program, Streams, with_search_paths
+from mountproof.runtime.reaper import Reaper
 
 DEFAULT_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 LABEL = "org.mountproof"
@@ -31,11 +31,11 @@ def engine_errors(task: str) -> Iterator[None]:
 
 class Container:
     def __init__(
-        self, program: Program, image: str, name: str, streams: Streams, keeper: Keeper
+        self, program: Program, image: str, name: str, streams: Streams, reaper: Reaper
     ) -> None:
         self._name = name
-        self._keeper = keeper
-        keeper.guard(containers=[name])
+        self._reaper = reaper
+        reaper.guard(containers=[name])
         try:
             with engine_errors(f"run {program.command[0]} in {image}"):
                 self._start(program, image, streams)
@@ -53,7 +53,7 @@ class Container:
     def kill(self) -> None:
         with engine_errors("remove a container"), contextlib.suppress(NotFound):
             engine().client.api.remove_container(self._name, force=True, v=True)
-        self._keeper.guard(containers=[])
+        self._reaper.guard(containers=[])
 
     def _start(self, program: Program, image: str, streams: Streams) -> None:
         command = ["python3" if word == PYTHON else word for word in program.command]

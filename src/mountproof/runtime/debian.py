@@ -7,7 +7,7 @@ import subprocess
 import tarfile
 from pathlib import Path
 
-from mountproof.errors import HarnessError
+from mountproof.base.errors import HarnessError
 
 MIRROR_VARIABLE = "MOUNTPROOF_DEBIAN_MIRROR"
 KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")

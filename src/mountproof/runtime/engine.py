@@ -5,8 +5,8 @@ import sys
 from functools import cache
 from typing import TYPE_CHECKING
 
-from mountproof.errors import HarnessError
-from mountproof.runtime.program import Runtime
+from mountproof.base.errors import HarnessError
+from mountproof.config.program import Runtime
 
 if TYPE_CHECKING:
     from testcontainers.core.docker_client import DockerClient

@@ -4,26 +4,26 @@ import socket
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from mountproof.runtime.keeper import Keeper
-from mountproof.runtime.program import PYTHON, Program
-from mountproof.runtime.resident import Resident, listen
-from mountproof.runtime.stage import Stage
+from mountproof.config.program import PYTHON, Program
+from mountproof.runtime.daemon import Daemon, listen
+from mountproof.runtime.reaper import Reaper
+from mountproof.runtime.run_directory import RunDirectory
 
 PROCESS_LIMIT = 8192
 
 
-class RunningFake(Resident):
-    def __init__(self, name: str, stage: Stage, image: str | None) -> None:
-        directory = stage.fake_directory(name)
-        super().__init__(f"the {name} fake", stage, directory)
-        stage.workspaces(name).mkdir(parents=True)
-        for each in (directory, stage.workspaces(name)):
+class RunningFake(Daemon):
+    def __init__(self, name: str, run_directory: RunDirectory, image: str | None) -> None:
+        directory = run_directory.fake_directory(name)
+        super().__init__(f"the {name} fake", run_directory, directory)
+        run_directory.workspaces(name).mkdir(parents=True)
+        for each in (directory, run_directory.workspaces(name)):
             each.chmod(0o711)
         if "." in name:
-            stage.add_to_library(name.partition(".")[0])
+            run_directory.add_to_library(name.partition(".")[0])
         serve = "mountproof.fakes.core.serve"
         self._program = Program(
-            command=[PYTHON, "-m", serve, name, str(directory), stage.runtime],
+            command=[PYTHON, "-m", serve, name, str(directory), run_directory.runtime],
             directory=directory,
             environment={"LANG": "C.UTF-8"},
             image=image,
@@ -40,13 +40,13 @@ class RunningFake(Resident):
 
 
 @contextmanager
-def served_fake(name: str, image: str | None = None) -> Iterator[Stage]:
-    """One fake on a stage of its own: in `image`, or as a local process."""
-    with closing(Keeper()) as keeper:
-        stage = Stage.create("container" if image else "process", keeper)
-        fake = RunningFake(name, stage, image)
+def served_fake(name: str, image: str | None = None) -> Iterator[RunDirectory]:
+    """One fake in a run directory of its own: in `image`, or as a local process."""
+    with closing(Reaper()) as reaper:
+        run_directory = RunDirectory.create("container" if image else "process", reaper)
+        fake = RunningFake(name, run_directory, image)
         try:
             fake.start()
-            yield stage
+            yield run_directory
         finally:
             fake.stop()

@@ -8,18 +8,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from mountproof.errors import HarnessError
-from mountproof.runtime.keeper import KeeperClient
-from mountproof.runtime.program import PYTHON, Program, Streams
-from mountproof.runtime.resident import Resident, listen, read_log
-from mountproof.runtime.stage import Stage
+from mountproof.base.errors import HarnessError
+from mountproof.config.program import PYTHON, Program, Streams
+from mountproof.runtime.daemon import Daemon, listen, read_log
+from mountproof.runtime.reaper import ReaperClient
+from mountproof.runtime.run_directory import RunDirectory
 
-SOCKET = "keepers"
+SOCKET = "reapers"
 
 
-class ForkServer(Resident):
-    def __init__(self, stage: Stage, directory: Path, driver: Program, modules: list[str]) -> None:
-        super().__init__(f"the process that preloads {', '.join(modules)}", stage, directory)
+class ForkServer(Daemon):
+    def __init__(
+        self, run_directory: RunDirectory, directory: Path, driver: Program, modules: list[str]
+    ) -> None:
+        super().__init__(
+            f"the process that preloads {', '.join(modules)}", run_directory, directory
+        )
         directory.mkdir(mode=0o700)
         server = "mountproof.runtime.fork_server_process"
         self._program = replace(
@@ -29,12 +33,12 @@ class ForkServer(Resident):
         )
 
     def start(self) -> None:
-        with listen(self._directory / SOCKET, socket.SOCK_SEQPACKET) as keepers:
-            self._boot(self._program, keepers)
+        with listen(self._directory / SOCKET, socket.SOCK_SEQPACKET) as reapers:
+            self._boot(self._program, reapers)
 
 
-class ForkingKeeper(KeeperClient):
-    """A keeper that the server in `directory` makes for us, and that forks only its driver."""
+class ForkingReaper(ReaperClient):
+    """A reaper that the server in `directory` makes for us, and that forks only its driver."""
 
     def __init__(self, directory: Path) -> None:
         super().__init__(socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET))

@@ -1,7 +1,7 @@
-"""Import a driver's modules once, and fork a keeper for each worker, which forks the drivers.
+"""Import a driver's modules once, and fork a reaper for each worker, which forks the drivers.
 
 `python -m mountproof.runtime.fork_server_process DIRECTORY MODULE,... DRIVER...`, where DRIVER is
-what would follow `python`. It is a resident of the run, as `resident.py` describes.
+what would follow `python`. It is a daemon of the run, as `daemon.py` describes.
 """
 
 import atexit
@@ -19,11 +19,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from mountproof.runtime.keeper_process import OUTLIVED, Keeper, keep
-from mountproof.runtime.program import with_search_paths
+from mountproof.config.program import with_search_paths
+from mountproof.runtime.reaper_process import OUTLIVED, Reaper, keep
 
 
-class ForkingKeeper(Keeper):
+class ForkingReaper(Reaper):
     def __init__(self, driver: list[str]) -> None:
         super().__init__()
         self._driver = driver
@@ -98,7 +98,7 @@ def main(directory: str, modules: str, *driver: str) -> None:
         listener.close()
         os.dup2(worker.fileno(), 0)
         worker.close()
-        keep(ForkingKeeper(list(driver)))
+        keep(ForkingReaper(list(driver)))
 
     lifeline.send(b"!")
     while lifeline not in select.select([lifeline, listener], [], [])[0]:

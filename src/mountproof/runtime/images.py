@@ -14,12 +14,12 @@ from pathlib import Path
 
 from docker.errors import APIError, ImageNotFound
 
-from mountproof.errors import HarnessError
-from mountproof.package import digest, files_below, folder
+from mountproof.base.errors import HarnessError
+from mountproof.base.package import digest, files_below, folder
+from mountproof.config.program import Build
 from mountproof.runtime import build_site, debian
 from mountproof.runtime.container import engine_errors
 from mountproof.runtime.engine import engine
-from mountproof.runtime.program import Build
 
 Progress = Callable[[str], None]
 

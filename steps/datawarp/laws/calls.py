@@ -1,6 +1,6 @@
 """Laws on the order of each attempt's calls. Repeated and needless calls are lawful."""
 
-from mountproof.errors import Nonconformance
+from mountproof.base.errors import Nonconformance
 from mountproof.steps.datawarp.history import Call, History, JobHistory, functions_of
 
 

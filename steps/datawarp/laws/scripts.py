@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from mountproof.errors import Nonconformance, NotYet
-from mountproof.protocol import State
+from mountproof.base.errors import Nonconformance, NotYet
+from mountproof.catalog.protocol import State
 from mountproof.steps.datawarp.history import History, JobHistory, Run
 from mountproof.steps.datawarp.request import Request
 

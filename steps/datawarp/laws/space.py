@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from mountproof.errors import Nonconformance, NotYet
+from mountproof.base.errors import Nonconformance, NotYet
+from mountproof.catalog.protocol import State
 from mountproof.fakes.datawarp.sizes import format_size
-from mountproof.protocol import State
 from mountproof.steps.datawarp.cluster import describe
 from mountproof.steps.datawarp.history import Call, History, JobHistory, Session
 from mountproof.steps.datawarp.request import Request, Space

@@ -1,0 +1,1 @@
+"""What there is to run: suites, their requirements and steps, and backends."""

@@ -1,0 +1,60 @@
+"""The step definitions that a suite's scenarios can use."""
+
+import importlib
+import inspect
+from collections.abc import Iterable
+from textwrap import indent
+from types import ModuleType
+from typing import NamedTuple
+
+from pytest_bdd.parser import Step
+from pytest_bdd.steps import StepFunctionContext, StepNamePrefix, step_function_context_registry
+
+from mountproof.catalog.requirements import cases_of
+from mountproof.catalog.suite import Suite
+
+
+class Entry(NamedTuple):
+    keyword: str
+    pattern: str
+    meaning: str
+    example: str
+    """Its shortest use in the suite, as Gherkin."""
+
+
+def definitions_in(module: ModuleType) -> list[StepFunctionContext]:
+    fixtures = (v for k, v in vars(module).items() if k.startswith(StepNamePrefix.step_def.value))
+    return [step_function_context_registry[inspect.unwrap(fixture)] for fixture in fixtures]
+
+
+def definitions_of(suite: Suite) -> list[StepFunctionContext]:
+    return [each for name in suite.steps for each in definitions_in(importlib.import_module(name))]
+
+
+def matching(definitions: Iterable[StepFunctionContext], step: Step) -> list[StepFunctionContext]:
+    return [
+        definition
+        for definition in definitions
+        if definition.type in (None, step.type) and definition.parser.is_matching(step.name)
+    ]
+
+
+def vocabulary_of(suite: Suite) -> list[Entry]:
+    steps = {step.name: step for case in cases_of(suite) for step in case.steps}.values()
+    entries = []
+    for definition in definitions_of(suite):
+        keyword, pattern = (definition.type or "any").capitalize(), definition.parser.name
+        meaning = " ".join((inspect.getdoc(definition.step_func) or "").split())
+        uses = [_as_gherkin(step) for step in steps if matching([definition], step)]
+        unused = f"{keyword.replace('Any', 'When')} {pattern}"
+        entries.append(Entry(keyword, pattern, meaning, min(uses, key=len, default=unused)))
+    return entries
+
+
+def _as_gherkin(step: Step) -> str:
+    lines = [f"{step.type.capitalize()} {step.name}"]
+    if step.docstring is not None:
+        lines.append(indent(f'"""\n{step.docstring}\n"""', "  "))
+    for row in step.datatable.raw() if step.datatable else ():
+        lines.append("  | " + " | ".join(str(cell).replace("\\", "\\\\") for cell in row) + " |")
+    return "\n".join(lines)

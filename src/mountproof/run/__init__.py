@@ -1,0 +1,1 @@
+"""A run: its plan, pytest's hooks, and all that one scenario works with."""

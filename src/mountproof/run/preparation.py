@@ -1,0 +1,64 @@
+"""What must exist before the first scenario: the images, and the run's daemons."""
+
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
+
+import pytest
+
+from mountproof.base.console import say
+from mountproof.base.errors import HarnessError
+from mountproof.catalog.backend import Backend
+from mountproof.config.program import Runtime
+from mountproof.run.driver_program import fork_server
+from mountproof.runtime.daemon import Daemon
+from mountproof.runtime.fake import RunningFake
+from mountproof.runtime.run_directory import RunDirectory
+
+
+class Images(NamedTuple):
+    """Tags. The process runtime has none."""
+
+    fakes: str | None
+    by_backend: dict[str, str]
+
+
+def ensure_images(backends: Collection[Backend], runtime: Runtime) -> Images:
+    if runtime == "process":
+        for backend in backends:
+            if backend.file.image:
+                raise HarnessError(f"{backend.argument}: key `image` needs the container runtime")
+        return Images(None, {})
+    from mountproof.runtime.images import ensure_image, fakes_build
+
+    wanted = {backend.name: backend.file.image or backend.build for backend in backends}
+    return Images(
+        ensure_image(fakes_build(), say),
+        {name: ensure_image(image, say) for name, image in wanted.items() if image},
+    )
+
+
+def start_daemons(
+    backends: Collection[Backend],
+    run_directory: RunDirectory,
+    images: Images,
+    config: pytest.Config,
+) -> Future[None]:
+    """In the background. They stop when pytest ends."""
+    names = {backend.suite.fake for backend in backends}
+    preloading = {backend.identity: backend for backend in backends if backend.file.preload}
+    fakes = [RunningFake(name, run_directory, images.fakes) for name in names]
+    servers = [
+        fork_server(it, run_directory, images.by_backend.get(it.name)) for it in preloading.values()
+    ]
+    starter = ThreadPoolExecutor(1)
+    # A server's container may join its fake's network, so it starts later and stops sooner.
+    config.add_cleanup(lambda: _in_waves(Daemon.stop, servers, fakes))
+    config.add_cleanup(starter.shutdown)
+    return starter.submit(_in_waves, lambda daemon: daemon.start(), fakes, servers)
+
+
+def _in_waves(action: Callable[[Daemon], None], *waves: Sequence[Daemon]) -> None:
+    for wave in waves:
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(action, wave))
