@@ -35,7 +35,7 @@ def test_init_overwrites_nothing(tmp_path):
 def test_list_shows_every_topic():
     lines = [line.split() for line in mountproof("list").stdout.splitlines()]
     headings = [line[0] for line in lines if len(line) == 1]
-    assert headings == ["Suites", "Profiles", "Requirements", "Backends", "Mutants"]
+    assert headings == ["Suites", "Profiles", "Capabilities", "Requirements", "Backends", "Mutants"]
     starts = [line[:2] for line in lines]
     for row in ("DW-001 core", "slurm datawarp", "reference-winvolume+needs-volume-name WV-001"):
         assert row.split() in starts

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.support import certify_whole
+from tests.support import certify, certify_whole
 
-DEFECTS = {"DW-083", "DW-085", "DW-087", "DW-092"}
+DEFECTS = {"DW-083", "DW-085"}
 
 
 def certify_all(directory, backend):
@@ -39,7 +39,10 @@ def test_the_known_failures_are_exactly_the_failures(run):
     assert run.status == 0, run.output
 
 
-def test_the_crash_is_reported_as_a_crash(run):
+def test_the_crash_is_reported_as_a_crash(tmp_path):
+    run = certify(
+        tmp_path, "--backend=slurm", "-m", "DW-087 and advisory and not slow", "-k", "pools"
+    )
     crashes = failures(run, "DW-087")
     assert crashes
     assert all("slurmctld died of SIG" in each["message"] for each in crashes)
@@ -47,7 +50,7 @@ def test_the_crash_is_reported_as_a_crash(run):
 
 def test_the_overlong_time_out_is_reported(run):
     (failure,) = failures(run, "DW-083")
-    assert 'ends the blocked "pre_run"' in failure["message"]
+    assert 'gives up on the blocked "pre_run"' in failure["message"]
 
 
 @pytest.mark.matrix
@@ -55,7 +58,7 @@ def test_the_overlong_time_out_is_reported(run):
     ("backend", "version", "defects"),
     [
         ("slurm-bookworm", "22.05.", DEFECTS),
-        ("slurm-bullseye", "20.11.", DEFECTS - {"DW-092"} | {"DW-093", "DW-094", "DW-095"}),
+        ("slurm-bullseye", "20.11.", DEFECTS | {"DW-093", "DW-094", "DW-095"}),
     ],
 )
 def test_an_older_release_fails_only_where_it_is_known_to(tmp_path, backend, version, defects):
