@@ -37,7 +37,9 @@ def folder(run, tmp_path):
 
 
 def test_the_command_for_a_rerun_keeps_the_scale(run):
-    assert f"--backend {FAILING} --runtime process --timeout-scale 7.0 -m WV-001" in run.output
+    rerun = run.output.partition("Rerun")[2].splitlines()[0]
+    assert f"--backend {FAILING} --runtime process " in rerun
+    assert rerun.endswith(" --timeout-scale 7.0 -m WV-001")
 
 
 def test_cucumber_tells_an_error_after_the_last_step_from_a_failure(run):
@@ -56,5 +58,5 @@ def test_evidence_that_links_to_itself_is_missing(folder, capsys):
     result = folder / "evidence/WV-001/1/result.json"
     result.unlink()
     result.symlink_to(result.name)
-    assert verify.run(folder, []) == 1
+    assert verify.run(folder, [], []) == 1
     assert "evidence/WV-001/1/result.json is missing" in capsys.readouterr().out
