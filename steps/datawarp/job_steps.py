@@ -17,10 +17,10 @@ from mountproof.steps.datawarp.scripts import Scripts
 ACTIONS = {"cancelled in a hurry": "hurry", "released": "release", "requeued": "requeue"}
 STATE = "(?:rejected|held|succeeded|failed|cancelled)"
 WAITS = {
-    "": Wait.JOB,
     " promptly": Wait.REACTION,
     " after retries": Wait.RETRY,
     " in the end": Wait.POLL,
+    "": Wait.JOB,
 }
 WAIT = "|".join(WAITS)
 USES_A_BUFFER = '#DW jobdw capacity=1GiB access_mode=striped type=scratch\n: > "$DW_JOB_STRIPED/x"'

@@ -50,11 +50,13 @@ def test_it_gets_the_laws(vendor):
 
 def test_it_counts_for_the_gate_and_changes_no_standard_verdict(tmp_path):
     (tmp_path / "own.feature").write_text(
-        "Feature: F\n@X-1\nRule: R\nSource: us\nScenario: S\nThen it breaks\n"
+        "Feature: F\n@X-1\nRule: R\nSource: us\nScenario: S\n"
+        "Given the node has run a job on a fixed disk\nThen it breaks\n"
     )
     (tmp_path / "steps.py").write_text(
         "from mountproof.authoring import Nonconformance, fixture, then\n"
-        "@then('it breaks')\ndef breaks(): raise Nonconformance('a', 'b')\n"
+        "@then('it breaks')\ndef breaks(context):\n"
+        "    raise Nonconformance('no slot', str(context.call('slots').slots))\n"
         "@fixture\ndef history(): raise SystemError('only for our own scenarios')\n"
     )
     chosen = ["--backend=reference-winvolume", "-m", "diagnostics or own", "-n2", *LOCALLY]
@@ -71,13 +73,17 @@ def test_it_counts_for_the_gate_and_changes_no_standard_verdict(tmp_path):
         (FEATURE, "@ACME-001", "@DW-001", f"{FEATURE}:7: the id DW-001 clashes"),
         (FEATURE, "@ACME-001", "@WV-900", "which owns the prefix WV"),
         (FEATURE, "@ACME-001", "@ACME-001 @core", "always have the profile own"),
-        (FEATURE, "@ACME-001", "", f"{FEATURE}:7: a scenario needs a Rule with one id"),
+        (FEATURE, "@ACME-001", "", f"{FEATURE}:7: its Rule needs one id"),
+        (FEATURE, "@ACME-001", "@acme-001", "in capitals, such as @ACME-001; it has @acme-001"),
+        (FEATURE, "Source:", "source:", "needs a line that starts with `Source:`"),
+        (FEATURE, "      Then the", "      then the", "keywords start with a capital"),
+        (FEATURE, "runs and fails", "Runs and fails", "(did you mean `the job runs and fails`?)"),
         (FEATURE, "runs and fails", "runs and flails", f"{FEATURE}:13: 0 definitions match"),
         (FEATURE, "      Then the", "      Thne the", f"{FEATURE}:13: this is not Gherkin"),
         (FEATURE, "Feature:", "# Feature:", f"{FEATURE}:4: this is not Gherkin"),
         (FEATURE, "Then the job runs and fails", "When a job is submitted with:", "a docstring"),
         (FEATURE, "exit 1", "#" * 2**20, "larger than the limit of 1 MiB"),
-        ("steps.py", "import Non", "import Missing, Non", "steps.py:3: ImportError"),
+        ("steps.py", "import Context", "import Missing, Context", "steps.py:3: ImportError"),
         ("steps.py", "def has_served", "df has_served", "steps.py:7: SyntaxError"),
         ("steps.py", "\n\n@then(", '\n\n@then("the job is rejected")\n@then(', "defined twice"),
         ("backend.toml", '["features"]', '["absent"]', "absent: no such file or folder"),

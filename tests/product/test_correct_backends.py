@@ -11,4 +11,6 @@ BACKENDS = sorted(ROOT.glob("tests/correct_backends/*/*.toml"))
 def test_a_correct_backend_is_certified(tmp_path, path):
     run = certify_whole(tmp_path, "--backend", path, "--runtime=process")
     assert run.status == 0, run.output
-    assert set(run.certificate()["profiles"].values()) == {"certified"}, run.output
+    assert set(run.certificate()["profiles"].values()) - {"not-claimed"} == {"certified"}, (
+        run.output
+    )

@@ -30,7 +30,8 @@ from mountproof.catalog.requirements import (
     requirements_of,
 )
 from mountproof.catalog.suite import OWN, Suite, all_suites
-from mountproof.catalog.vocabulary import definitions_of, matching
+from mountproof.catalog.vocabulary import definitions_of, matching, readable
+from mountproof.config.toml_file import suggestion
 
 Node = dict[str, Any]
 Finding = tuple[int, str]
@@ -38,7 +39,7 @@ Finding = tuple[int, str]
 STEP_AS_PROSE = re.compile(r"\s*(given|when|then|and|but) ", re.I)
 # No space at either end, which would be a shell's `<in >out`.
 PLACEHOLDER = re.compile(r"<(?! )([\w -]+)(?<! )>")
-_OWN_HINT = f"; your own scenarios always have the profile {OWN}"
+NOT_GHERKIN = "this is not Gherkin here (keywords start with a capital)"
 
 
 class Unreadable(Exception):
@@ -118,7 +119,7 @@ def _parse(text: str) -> Node:
     except CompositeParserException as errors:
         first: Any = errors.errors[0]
         found = re.search(r"got '.*'|unexpected end of file", str(first), re.S)
-        cause = f"this is not Gherkin here: {found[0]}" if found else str(first).partition(": ")[2]
+        cause = f"{NOT_GHERKIN}: {found[0]}" if found else str(first).partition(": ")[2]
         raise Unreadable(first.location["line"], shorten(cause, 200)) from None
     if not document.get("feature"):
         raise Unreadable(1, "it has no line that starts with `Feature:`")
@@ -136,7 +137,10 @@ def _lint_cases(suite: Suite, definitions: Sequence[StepFunctionContext]) -> Ite
         names.add(case.name)
         yield from (f"{place}: {message}" for message in _lint_rule(suite, case.requirement))
         for tag in sorted(case.tags - {case.requirement.id, case.requirement.profile, *general}):
-            yield f"{place}: the tag @{tag} means nothing here{_OWN_HINT * (OWN in case.tags)}"
+            hint = suggestion(tag, sorted(general))
+            if OWN in case.tags and not hint:
+                hint = f"; your own scenarios always have the profile {OWN}"
+            yield f"{place}: the tag @{tag} means nothing here{hint}"
         for step in case.steps:
             if problem := _lint_step(definitions, step):
                 yield f"{case.file}:{step.line_number}: {problem}"
@@ -158,7 +162,9 @@ def _lint_rule(suite: Suite, rule: Requirement) -> Iterator[str]:
 def _lint_step(definitions: Sequence[StepFunctionContext], step: Step) -> str | None:
     found = matching(definitions, step)
     if len(found) != 1:
-        return f"{len(found)} definitions match {step.name!r}; see `mountproof list steps`"
+        patterns = [] if found else [readable(each.parser.name) for each in definitions]
+        hint = suggestion(step.name, patterns) or "; see `mountproof list steps`"
+        return f"{len(found)} definitions match {step.name!r}{hint}"
     parameters = inspect.signature(found[0].step_func).parameters
     for argument in ("docstring", "datatable"):
         is_required = argument in parameters and parameters[argument].default is Parameter.empty

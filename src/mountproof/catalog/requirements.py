@@ -130,12 +130,18 @@ def _requirement_of(template: ScenarioTemplate, suite: Suite) -> Requirement:
     ]
     profiles = [OWN] if is_own else [tag for tag in tags if tag in suite.profiles]
     source = re.search(r"^\s*Source: (.+?)(\n\s*\n|\Z)", rule.description, re.M | re.S)
-    if len(ids) != 1 or len(profiles) != 1 or source is None:
-        tagged = "one id (@ACME-001)" if is_own else f"one id (@{suite.prefix}-001), one profile"
-        raise UsageError(
-            f"{file_name(Path(template.feature.filename))}:{template.line_number}: a scenario "
-            f"needs a Rule with {tagged} and a line that starts with `Source:`"
-        )
+    place = f"{file_name(Path(template.feature.filename))}:{template.line_number}"
+    found = " ".join(f"@{tag}" for tag in sorted(tags)) or "no tag"
+    if template.rule is None:
+        raise UsageError(f"{place}: a scenario must stand below a line that starts with `Rule:`")
+    if len(ids) != 1:
+        example = f"in capitals, such as @{'ACME' if is_own else suite.prefix}-001"
+        raise UsageError(f"{place}: its Rule needs one id, {example}; it has {found}")
+    if len(profiles) != 1:
+        known = ", ".join(suite.profiles)
+        raise UsageError(f"{place}: its Rule needs one of the profiles {known}; it has {found}")
+    if source is None:
+        raise UsageError(f"{place}: its Rule needs a line that starts with `Source:` below it")
     cited = " ".join(source[1].split())
     return Requirement(ids[0], profiles[0], rule.name, cited, ADVISORY in tags, LAW in tags)
 

@@ -83,7 +83,10 @@ class Suite:
     """What the suite needs of a machine under the process runtime."""
 
     def method(self, name: str) -> Method[Any]:
-        return next(method for method in self.methods if method.name == name)
+        for method in self.methods:
+            if method.name == name:
+                return method
+        raise HarnessError(f"the drivers of {self.name} have no method {name!r}")
 
 
 @cache

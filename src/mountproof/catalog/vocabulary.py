@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import re
 from collections.abc import Iterable
 from textwrap import indent
 from types import ModuleType
@@ -39,11 +40,23 @@ def matching(definitions: Iterable[StepFunctionContext], step: Step) -> list[Ste
     ]
 
 
+def readable(pattern: str) -> str:
+    """`{name}` stands for a value, `(a|b)` for a choice, and `(a)?` for what may be left out."""
+    if "(?" not in pattern:
+        return re.sub(r"\{(\w+):\w+\}", r"{\1}", pattern)
+    while group := re.search(r"\(\?(?:P<(\w+)>|:)([^()]*)\)", pattern):
+        name, inner = group.groups()
+        is_open = name and re.search(r"[\\.*+\[]", inner)
+        shown = f"{{{name}}}" if is_open else f"\0{inner}\1"
+        pattern = pattern[: group.start()] + shown + pattern[group.end() :]
+    return re.sub(r"\|\)", ")?", pattern.replace("\0", "(").replace("\1", ")"))
+
+
 def vocabulary_of(suite: Suite) -> list[Entry]:
     steps = {step.name: step for case in cases_of(suite) for step in case.steps}.values()
     entries = []
     for definition in definitions_of(suite):
-        keyword, pattern = (definition.type or "any").capitalize(), definition.parser.name
+        keyword, pattern = (definition.type or "any").capitalize(), readable(definition.parser.name)
         meaning = " ".join((inspect.getdoc(definition.step_func) or "").split())
         uses = [_as_gherkin(step) for step in steps if matching([definition], step)]
         unused = f"{keyword.replace('Any', 'When')} {pattern}"

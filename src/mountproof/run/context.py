@@ -4,7 +4,7 @@ import random
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, overload
 
 from pydantic import ValidationError
 
@@ -118,8 +118,14 @@ class Context:
             for name, log in (("driver.log", driver.stderr), ("protocol.log", driver.transcript)):
                 self.attach(name, self.attachments.get(name, "") + log.text())
 
-    def call(self, method: Method[Answer], /, **parameters: Any) -> Answer:
+    @overload
+    def call(self, method: Method[Answer], /, **parameters: Any) -> Answer: ...
+    @overload
+    def call(self, method: str, /, **parameters: Any) -> Any: ...
+    def call(self, method: Method[Any] | str, /, **parameters: Any) -> Any:
         """Call the driver, first starting the backend if no step has tried to."""
+        if isinstance(method, str):
+            method = self.backend.suite.method(method)
         if self.started is None:
             self.start()
         return self._call(method, Wait.REPLY, **parameters)

@@ -108,6 +108,7 @@ class Observation:
             if not isinstance(problem, HarnessError | StepDefinitionNotFoundError):
                 culprit = "a step" if self.case.requirement.profile == OWN else "mountproof"
                 cause = f"a bug in {culprit}: {type(problem).__name__}: {problem}"
+                cause += "; see traceback.txt in the evidence"
                 stack = "".join(traceback.format_exception(problem))
                 result.files["traceback.txt"] = self._clean(stack)
             result.cause = shorten(self._clean(cause))
