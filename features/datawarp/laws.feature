@@ -29,7 +29,8 @@ Feature: Laws
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
         die KILL
         """
-      Then the job becomes succeeded, failed or cancelled after retries
+      Then the job becomes succeeded, failed or cancelled
+      And the job's script has run once
 
   @DW-102 @core
   Rule: An ended job leaves no process
@@ -92,7 +93,7 @@ Feature: Laws
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
         exit 1
         """
-      Then the job becomes succeeded, failed or cancelled after retries
+      Then the job becomes succeeded, failed or cancelled
       And a job with a buffer runs and succeeds
 
   @DW-105 @core
@@ -134,7 +135,8 @@ Feature: Laws
         """
         <command>
         """
-      Then the job becomes succeeded, failed or cancelled after retries
+      Then the job becomes succeeded, failed or cancelled
+      And the job's script has run once
 
       Examples:
         | command                      |
@@ -218,5 +220,6 @@ Feature: Laws
         cp "$DW_JOB_STRIPED/data" "$DW_JOB_STRIPED/out"
         die KILL
         """
-      Then the job becomes succeeded, failed or cancelled after retries
+      Then the job becomes succeeded, failed or cancelled
+      And the job's script has run once
       And nothing remains allocated

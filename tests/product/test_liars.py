@@ -1,5 +1,7 @@
 """A driver's word alone passes nothing."""
 
+from collections import Counter
+
 import pytest
 
 from tests.harness.backends import DRIVERS, LOCALLY, write_backend
@@ -25,6 +27,9 @@ def test_a_driver_with_one_fixed_answer_passes_no_scenario(tmp_path, suite):
     run = certify_whole(tmp_path, *backends, *LOCALLY)
     for answer in ANSWERS:
         outcomes = [each["outcome"] for each in run.certificate(answer)["scenarios"]]
-        assert set(outcomes) <= {"failed", "error"}, run.scenarios("passed", answer)
+        # One that refuses every job has also refused what some scenarios are about.
+        assert set(outcomes) <= {"failed", "error", "not-applicable"}, run.scenarios(
+            "passed", answer
+        )
         # Errors alone would prove nothing about the steps.
-        assert outcomes.count("failed") > 0.9 * len(outcomes), run.scenarios("error", answer)[0]
+        assert outcomes.count("failed") > 0.9 * len(outcomes), Counter(outcomes)
