@@ -64,5 +64,5 @@ class Faults:
         ]
 
     def has_let_go(self, fault: Fault) -> bool:
-        """Whether a blocked call may go on: after a `hold` is lifted, and never after a `hang`."""
-        return fault.kind == "hold" and not any(fault is known for known in self._faults)
+        """Whether a blocked call may go on: after its fault is lifted, but never after a `hang`."""
+        return fault.kind != "hang" and not any(fault is known for known in self._faults)

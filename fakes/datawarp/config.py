@@ -22,7 +22,9 @@ FUNCTIONS = (
     *("job_process", "create_persistent", "setup", "data_in", "real_size"),
     *("paths", "pre_run", "post_run", "data_out", "teardown"),
 )
-FAULT_KINDS = dict.fromkeys((*FUNCTIONS, "dwstat"), ("fail", "hold", "hang", "malformed", "crash"))
+FAULT_KINDS = dict.fromkeys(
+    (*FUNCTIONS, "dwstat"), ("fail", "hold", "hang", "malformed", "crash", "late")
+)
 PHASES = ("new", "set-up", "mounted")
 """How far the session of a call's token has come. Unmounting does not take it back."""
 NAME_PATTERN = r"^[A-Za-z0-9_][A-Za-z0-9_.+-]{0,99}$"

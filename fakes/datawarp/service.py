@@ -91,11 +91,22 @@ async def _receive(world: DataWarpWorld, reader: asyncio.StreamReader) -> Call |
 async def _answer(world: DataWarpWorld, call: Call, reader: asyncio.StreamReader) -> Reply | None:
     """None if the caller gives up first. A call that is let go meets the next fault, if any."""
     while (fault := world.fault_for(call)) and fault.blocks:
-        world.note(call, "blocked", "held" if fault.kind == "hold" else "hangs")
-        if not await _outlasts(world, fault, reader):
-            world.note(call, "abandoned", "killed by its caller")
+        if not await _waits_out(world, call, fault, reader):
             return None
-    return world.answer(call, fault)
+    if fault is None or fault.kind != "late":
+        return world.answer(call, fault)
+    reply = world.answer(call)
+    return reply if await _waits_out(world, call, fault, reader) else None
+
+
+async def _waits_out(
+    world: DataWarpWorld, call: Call, fault: Fault, reader: asyncio.StreamReader
+) -> bool:
+    summary = {"hold": "held", "hang": "hangs", "late": "its answer is held"}[fault.kind]
+    world.note(call, "blocked", summary)
+    if not (has_waited := await _outlasts(world, fault, reader)):
+        world.note(call, "abandoned", "killed by its caller")
+    return has_waited
 
 
 async def _outlasts(world: DataWarpWorld, fault: Fault, reader: asyncio.StreamReader) -> bool:

@@ -36,6 +36,23 @@ Feature: Cancelling a job in each phase
         | data_in  | cancelled in a hurry |
         | pre_run  | cancelled            |
 
+    Scenario: The job is cancelled when its buffer exists, and DataWarp has yet to say so
+      Given "setup" answers late for the next job
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=1GiB access_mode=striped type=scratch
+        #DW stage_in type=file source={home}/data destination=$DW_JOB_STRIPED/data
+        #DW stage_out type=file source=$DW_JOB_STRIPED/out destination={home}/result
+        cp "$DW_JOB_STRIPED/data" "$DW_JOB_STRIPED/out"
+        """
+      And the job reaches "setup"
+      And the job is cancelled
+      And a plain job runs and succeeds
+      And "setup" works again
+      Then the job ends as cancelled
+      And nothing remains allocated
+      And the job's script has not run
+
     Scenario: A job that a failure held is cancelled
       Given "data_in" fails always for the next job
       When a job is submitted with:

@@ -72,6 +72,22 @@ Feature: Restarting the controller
         | function |
         | data_in  |
 
+    Scenario: Space that was set up just before the restart is not lost
+      Given a pool "wlm_pool" with:
+        | size | 1GiB |
+      And "setup" answers late for the next job
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=1GiB access_mode=striped type=scratch
+        #DW stage_in type=file source={home}/data destination=$DW_JOB_STRIPED/data
+        #DW stage_out type=file source=$DW_JOB_STRIPED/out destination={home}/result
+        cp "$DW_JOB_STRIPED/data" "$DW_JOB_STRIPED/out"
+        """
+      And the job reaches "setup"
+      And the controller restarts
+      Then the job becomes succeeded in the end
+      And "result" is a copy of "data"
+
   @DW-093 @resilience
   Rule: A mount that a restart interrupts is done again before the script
     Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"

@@ -116,6 +116,27 @@ Feature: Calls that hang
         | setup    | general  |
         | data_in  | stage-in |
 
+    Scenario: A job whose buffer was torn down after the time-out starts afresh
+      Given the backend is configured with:
+        | stage-in time-out      | short |
+        | teardown_after_failure | true  |
+      And "data_in" hangs always for the next job
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=1GiB access_mode=striped type=scratch
+        #DW stage_in type=file source={home}/data destination=$DW_JOB_STRIPED/data
+        #DW stage_out type=file source=$DW_JOB_STRIPED/out destination={home}/result
+        cp "$DW_JOB_STRIPED/data" "$DW_JOB_STRIPED/out"
+        """
+      And the job reaches "data_in"
+      Then the backend ends that "data_in"
+      And the job is held, unless the backend keeps trying "data_in"
+      And nothing remains allocated
+      When "data_in" works again
+      And the job is released
+      Then the job becomes succeeded in the end
+      And "result" is a copy of "data"
+
   @DW-086 @resilience @advisory
   Rule: A slow answer about one job's paths does not stall other jobs
     Source: a guess; Slurm's Burst Buffer Guide accepts this stall for its Lua plugin

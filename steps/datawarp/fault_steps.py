@@ -16,6 +16,7 @@ from mountproof.steps.datawarp.cluster import Cluster
 TIMES = {"always": None, "once": 1, "twice": 2}
 FAULTS: dict[str, tuple[str, dict[str, Any]]] = {
     "is held": ("hold", {"times": 1}),
+    "answers late": ("late", {"times": 1}),
     "is killed": ("crash", {}),
     "fails silently": ("fail", {"message": " "}),
     "fails on stdout": ("malformed", {}),
@@ -28,6 +29,7 @@ FUNCTION = r'"(?P<function>\w+)"'
 @step(parsers.re(f"{FUNCTION} (?P<fault>{FAULT})(?P<aimed> for the next job|)"))
 def misbehaves(cluster: Cluster, function: str, fault: str, aimed: str) -> None:
     """It `fails` or `hangs` (`always`, `once` or `twice`); `is held` once, until it is let go;
+    `answers late`, taking effect at once and answering when it works again;
     `is killed`; `fails silently` or `fails on stdout`, with a drawn status; `answers that it has
     no matching session`; or `exits 0 and prints 'TEXT'`. For the next job, a call that follows the
     script is struck only once the job's buffer has been mounted.

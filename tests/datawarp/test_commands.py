@@ -172,3 +172,12 @@ def test_a_crash_kills_the_command_and_does_nothing(datawarp):
     datawarp.inject("create_persistent", "crash")
     assert datawarp.run(*create("alpha")).returncode == -9
     assert datawarp.sessions() == []
+
+
+def test_a_late_call_takes_effect_before_it_answers(datawarp):
+    datawarp.inject("create_persistent", "late")
+    with start(create("alpha")) as late:
+        datawarp.wait_for("create_persistent", "blocked")
+        assert (late.poll(), len(datawarp.sessions())) == (None, 1)
+        datawarp.lift("create_persistent")
+        assert "session 1 created" in late.communicate(timeout=30)[0]

@@ -332,3 +332,12 @@ class EndsStageOutEarly(DataWarp):
 
     def seconds(self, function: str) -> float:
         return 1 if function == "data_out" else super().seconds(function)
+
+
+@mutant("restart-forgets-setup", caught_by="DW-092")
+class ForgetsInterruptedSetup(Lifecycle):
+    """Queues a job again after a restart, though its own buffer may be what fills the pool."""
+
+    def recover(self, job: Job) -> None:
+        if job.phase == "allocate":
+            job.phase = "queued"
