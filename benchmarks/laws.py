@@ -29,7 +29,7 @@ def rows() -> Iterator[Row]:
         with tempfile.NamedTemporaryFile("r") as log, patch.dict(os.environ, {TIMES: log.name}):
             os.environ["PYTHONPATH"] = str(Path(__file__).parent.parent)
             arguments = [f"--backend={suite.reference}", "--runtime=process", "-m", "not slow"]
-            certify(*arguments, "-n2", "-p", __name__)
+            certify(*arguments, "-p", __name__)
             times = [json.loads(line) for line in log]
         without, looks = (sum(column) for column in zip(*times, strict=True))
         work = f"{suite.reference} with laws / without"
