@@ -75,7 +75,7 @@ class JobHistory:
 
     @property
     def attempts_that_ran(self) -> list[list[Call]]:
-        """None where some that were mounted did not run, since nothing then tells which."""
+        """Empty if some that were mounted did not run, since nothing then tells which."""
         mounted = [calls for calls in self.attempts if "pre_run" in functions_of(calls)]
         return mounted if len(self.runs) >= len(mounted) else []
 

@@ -1,7 +1,5 @@
 """A driver's word alone passes nothing."""
 
-from collections import Counter
-
 import pytest
 
 from tests.harness.backends import DRIVERS, LOCALLY, write_backend
@@ -28,8 +26,8 @@ def test_a_driver_with_one_fixed_answer_passes_no_scenario(tmp_path, suite):
     for answer in ANSWERS:
         outcomes = [each["outcome"] for each in run.certificate(answer)["scenarios"]]
         # One that refuses every job has also refused what some scenarios are about.
-        assert set(outcomes) <= {"failed", "error", "not-applicable"}, run.scenarios(
-            "passed", answer
-        )
+        refused = {"not-applicable"} if answer in ("failed", "rejected") else set()
+        assert set(outcomes) <= {"failed", "error", *refused}, run.scenarios("passed", answer)
+        assert run.certificate(answer)["profiles"]["core"] == "failed"
         # Errors alone would prove nothing about the steps.
-        assert outcomes.count("failed") > 0.9 * len(outcomes), Counter(outcomes)
+        assert outcomes.count("error") < 0.1 * len(outcomes), run.scenarios("error", answer)[0]
