@@ -1,5 +1,7 @@
 """Runs one script. A machine that cannot would later look like a service that cannot."""
 
+from functools import cache
+
 from mountproof.driver import scaled
 from mountproof.fakes.batch import embedded
 from mountproof.fakes.batch.api.messages import batch_type
@@ -8,18 +10,11 @@ from mountproof.fakes.core.background import bound_to
 
 SECONDS = 120
 
-_gaps: dict[tuple[type, ...], list[str]] = {}
 
-
+@cache
 def gaps(*replacements: type) -> list[str]:
     """Where the fake fell short. Drivers that are forked after a call inherit its answer."""
-    if replacements not in _gaps:
-        _gaps[replacements] = _rehearse(Parts(*replacements))
-    return _gaps[replacements]
-
-
-def _rehearse(parts: Parts) -> list[str]:
-    with embedded.serve(parts=parts) as fake:
+    with embedded.serve(parts=Parts(*replacements)) as fake:
         request = batch_type("CreateJobRequest")(
             parent=fake.call("describe")["parent"],
             job={"task_groups": [{"task_spec": {"runnables": [{"script": {"text": "true"}}]}}]},

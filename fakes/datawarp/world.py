@@ -71,7 +71,8 @@ class DataWarpWorld(World):
 
     def note(self, call: Call, event: str, summary: str, **details: Any) -> None:
         """`event` is done, failed, faulted, blocked or abandoned."""
-        details.setdefault("session", self._session_of(call))
+        if "session" not in details:
+            details["session"] = self._session_of(call)
         details |= {"function": call.function, "token": call.token[:100], "hurry": call.hurry}
         job = self._attribution.job_of(call)
         self.journal.record(call.label, summary, event=event, job=job, **details)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mountproof.catalog.protocol import State
+from mountproof.run.jobs import ENDED
 from mountproof.steps.batch.order import Order
 
 Json = dict[str, Any]
@@ -103,8 +104,7 @@ class Submission:
 
     @property
     def final_state(self) -> State | None:
-        waiting = (State.ACTIVE, State.HELD)
-        return next((state for state in self.reported if state not in waiting), None)
+        return next((state for state in self.reported if state in ENDED), None)
 
 
 @dataclass(frozen=True)

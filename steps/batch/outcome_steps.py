@@ -11,7 +11,7 @@ from mountproof.catalog.protocol import State, Status
 from mountproof.run.context import Context
 from mountproof.steps.batch.history import PREEMPTED, WITHDRAWN
 from mountproof.steps.batch.job import BatchJob, relays
-from mountproof.steps.batch.service import Service
+from mountproof.steps.batch.service import STOP_CALLS, Service
 
 STATE = "(?:succeeded|failed|cancelled|rejected)"
 
@@ -88,7 +88,7 @@ def does_not_hide_a_failed_cancellation(context: Context, job: BatchJob, service
             job.must_have_been_stopped()
 
     def was_tried() -> None:
-        if not any(entry.call in ("CancelJob", "DeleteJob") for entry in context.world.journal()):
+        if not any(entry.call in STOP_CALLS for entry in context.world.journal()):
             raise NotYet(f"the service is asked to stop {job}", job.describe())
 
     context.eventually(was_tried, Wait.REACTION)

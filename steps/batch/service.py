@@ -12,6 +12,7 @@ from mountproof.steps.batch.protocol import Kind, Storage
 
 BUCKET = "backend-files"
 STATUS_CALLS = ("GetJob", "ListJobs", "GetTask", "ListTasks")
+STOP_CALLS = ("CancelJob", "DeleteJob")
 STAGES = {"queued": "queue", "scheduled": "provision", "running": "task"}
 SOURCE_MAKERS = {
     Kind.IMAGE: "add_image",

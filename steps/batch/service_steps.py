@@ -6,11 +6,11 @@ from mountproof.base.errors import NotApplicable, NotYet
 from mountproof.run.context import Context
 from mountproof.steps.batch.history import PREEMPTED
 from mountproof.steps.batch.job import BatchJob
-from mountproof.steps.batch.service import STAGES, STATUS_CALLS, Service
+from mountproof.steps.batch.service import STAGES, STATUS_CALLS, STOP_CALLS, Service
 
 TICKET_ERROR = "special device UUID= does not exist"
 ORDINALS = ("first", "second", "third")
-CALLS = {"status": STATUS_CALLS, "stop": ("CancelJob", "DeleteJob")}
+CALLS = {"status": STATUS_CALLS, "stop": STOP_CALLS}
 
 
 @given(parsers.re("the service keeps jobs (?P<state>queued|scheduled|running)"))

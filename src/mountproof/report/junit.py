@@ -12,10 +12,11 @@ def render(record: Record) -> bytes:
     root = Element("testsuites", name="mountproof")
     suite = SubElement(root, "testsuite", name=record.title, timestamp=record.date.isoformat())
     properties = SubElement(suite, "properties")
+    remarks = record.remarks
     for profile, verdict in record.verdicts.items():
         SubElement(properties, "property", name=f"profile.{profile}", value=verdict)
-        if remarks := ", ".join(record.remarks[profile]):
-            SubElement(properties, "property", name=f"profile.{profile}.remarks", value=remarks)
+        if text := ", ".join(remarks[profile]):
+            SubElement(properties, "property", name=f"profile.{profile}.remarks", value=text)
     for row in record.rows:
         _add_case(suite, record, row)
     for tag, problems in (("error", record.problems), ("failure", record.gate.stale_entries)):

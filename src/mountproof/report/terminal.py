@@ -46,14 +46,15 @@ def conclude(records: list[Record]) -> None:
         say(f"\nERROR {_quoted(problem, 6)}")
     for record in records:
         say(f"\n{record.title} ({record.backend.suite.name})")
+        remarks, gate = record.remarks, record.gate
         for profile, verdict in record.verdicts.items():
-            standing = ", ".join([verdict, *record.remarks[profile]])
+            standing = ", ".join([verdict, *remarks[profile]])
             say(f"  {profile:12} {standing:11}  {record.tally(profile)}".rstrip())
-        for warning in record.gate.warnings:
+        for warning in gate.warnings:
             say(f"  {'warning':12} {warning}")
-        for entry in record.gate.stale_entries:
+        for entry in gate.stale_entries:
             say(f"  {'stale':12} {entry}")
-        say(f"  {'gate':12} {record.gate}")
+        say(f"  {'gate':12} {gate}")
         say(f"  {'report':12} {record.directory / 'report.html'}")
     if all(record.backend.file.self_test for record in records):
         say(f"\n{SELF_TEST}")
