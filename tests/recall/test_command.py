@@ -19,6 +19,8 @@ FATES = {
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="it measures a commit")
 def test_changes_are_judged_in_a_copy_and_only_once(tmp_path, capsys, monkeypatch):
+    (no_excuses := tmp_path / "excused.toml").touch()
+    monkeypatch.setattr("benchmarks.recall.__main__.EXCUSED", no_excuses)
     snapshot = Snapshot(tmp_path, "")
     snapshot.export("HEAD")
     ids = {change.diff(): change.id for change in changes_to(snapshot.folder("winvolume"))}
