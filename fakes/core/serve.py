@@ -1,8 +1,8 @@
 """Serve one fake: `python -m mountproof.fakes.core.serve NAME DIRECTORY container|process`.
 
-The harness waits at DIRECTORY/boot and hands over two listening sockets, for the control API and
-for the fake's port on the host's loopback. So a fake's container needs no network at all. That
-connection is also the lifeline: when it closes, the fake cleans up and ends.
+The harness waits at DIRECTORY/boot and hands over listening sockets: for the control API, and for
+the fake's port on the host's loopback and in any isolated network. So a fake's container needs no
+network at all. That connection is also the lifeline: when it closes, the fake cleans up and ends.
 """
 
 import asyncio
@@ -20,13 +20,13 @@ from mountproof.fakes.core.service import Service, Site
 async def serve(name: str, directory: Path, containerized: bool) -> None:
     lifeline = socket.socket(socket.AF_UNIX)
     lifeline.connect(str(directory / "boot"))
-    _, descriptors, _, _ = socket.recv_fds(lifeline, 1, 2)
-    control, outside = (socket.socket(fileno=descriptor) for descriptor in descriptors)
-    for handed_over in (control, outside):
+    _, descriptors, _, _ = socket.recv_fds(lifeline, 1, 3)
+    control, *outside = (socket.socket(fileno=descriptor) for descriptor in descriptors)
+    for handed_over in (control, *outside):
         handed_over.set_inheritable(False)
-    port = outside.getsockname()[1]
+    port = outside[0].getsockname()[1]
     inside = [socket.create_server(("127.0.0.1", port))] if containerized else []
-    site = Site(directory / "private", port, [outside, *inside], containerized)
+    site = Site(directory / "private", port, [*outside, *inside], containerized)
     site.directory.mkdir(mode=0o711)
 
     module = name if "." in name else f"mountproof.fakes.{name}.service"

@@ -21,7 +21,7 @@ class Site:
     port: int
     """The one TCP port on 127.0.0.1 at which backends reach the fake."""
     listeners: list[socket.socket]
-    """Sockets that listen on that port: the host's, and in a container also the container's."""
+    """Sockets that listen on that port: the host's, an isolated network's, and the container's."""
     containerized: bool
 
 

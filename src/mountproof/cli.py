@@ -30,7 +30,7 @@ def _dispatch(arguments: list[str]) -> int:
             from mountproof.commands import fake
 
             command = [] if split is None else arguments[split + 1 :]
-            return fake.run(given.suite, given.world, given.runtime, command)
+            return fake.run(given.suite, given.world, given.runtime, given.isolate, command)
         case "verify":
             from mountproof.commands import verify
 
@@ -85,6 +85,9 @@ def _parser() -> argparse.ArgumentParser:
     fake = add("fake", "serve one fresh world", "Add `-- COMMAND...` to run a command against it.")
     fake.add_argument("suite", metavar="SUITE")
     fake.add_argument("--world", type=Path, metavar="FILE", help="what the world holds, in TOML")
+    fake.add_argument(
+        "--isolate", action="store_true", help="give COMMAND a network that holds only the fake"
+    )
     add_runtime_option(fake.add_argument)
 
     verify = add("verify", "check a certificate and its evidence, offline")

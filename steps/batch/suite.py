@@ -22,6 +22,7 @@ SUITE = Suite(
     features=(folder("features") / "batch",),
     reference="reference-batch",
     fake="batch",
+    real_service="Google",
     world_file=BatchConfig,
     methods=METHODS,
     local_checks=local_checks,

@@ -210,6 +210,8 @@ def _suite_of(file: BackendFile, path: Path) -> Suite:
                 f"{path}: key `profiles`: {suite.name} has no profile {profile!r}; "
                 f"it has {', '.join(suite.profiles)}"
             )
+    if file.isolate and suite.network == "host":
+        raise UsageError(f"{path}: key `isolate`: the steps of {suite.name} must reach the backend")
     known = [capability.name for capability in suite.capabilities]
     for name in file.capabilities:
         if name not in known:

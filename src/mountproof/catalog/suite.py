@@ -77,10 +77,16 @@ class Suite:
     capabilities: tuple[Capability, ...] = ()
     network: Literal["none", "fake", "host"] = "fake"
     """Whose loopback a backend's container gets: its own, the fake's, or the host's."""
+    real_service: str = ""
+    """Who runs the real service, if a backend that is not isolated could reach it: "Google"."""
     launch: Callable[[Launch], Program] | None = None
     """How `mountproof fake` runs a command, if not as it stands on the host."""
     local_checks: Callable[[], Iterable[Check]] = tuple
     """What the suite needs of a machine under the process runtime."""
+
+    @property
+    def exposure(self) -> str:
+        return f"not isolated: a client that ignores proxy variables can reach {self.real_service}"
 
     def method(self, name: str) -> Method[Any]:
         for method in self.methods:

@@ -17,6 +17,7 @@ from mountproof.catalog.suite import Check, shipped_suites
 from mountproof.config.program import PYTHON, Program, Streams
 from mountproof.runtime import debian
 from mountproof.runtime.engine import why_no_containers
+from mountproof.runtime.isolation import why_no_isolation
 from mountproof.runtime.reaper import Reaper
 from mountproof.runtime.run_directory import RunDirectory
 
@@ -29,6 +30,7 @@ def run() -> int:
     _show("The container runtime", [Check("a local Docker engine", not obstacle, remedy)])
     if obstacle is None:
         _show("Without an image registry", [_bootstrap()])
+    _show("With `isolate`", [_isolation()])
     for suite in shipped_suites():
         _show(f"The process runtime: {suite.name}", suite.local_checks())
     local = {backend.name: _show_backend(backend) for backend in all_shipped()}
@@ -63,6 +65,11 @@ def _why_no_programs() -> str:
     except (HarnessError, OSError) as error:
         return str(error)
     return "" if status == 0 else f"{sys.executable} cannot run in a run's own environment"
+
+
+def _isolation() -> Check:
+    obstacle = why_no_isolation()
+    return Check("a network namespace for a local client", not obstacle, obstacle or "")
 
 
 def _bootstrap() -> Check:

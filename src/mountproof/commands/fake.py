@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 from collections.abc import Iterator
@@ -26,22 +27,30 @@ NEWS_SECONDS = 0.5
 """Short, because the world ends only after the fake has answered."""
 
 
-def run(suite_name: str, world_file: Path | None, runtime_name: str, command: list[str]) -> int:
+def run(
+    suite_name: str, world_file: Path | None, runtime_name: str, isolate: bool, command: list[str]
+) -> int:
     suite = find_suite(suite_name)
+    if isolate and not command:
+        raise UsageError("--isolate needs `-- COMMAND...`; a shell will do")
     config = read_toml(world_file) if world_file else {}
     if world_file:
         validate(suite.world_file, config, world_file)
     runtime, reason = choose_runtime(runtime_name)
     inform(f"mountproof: runtime: {runtime} ({reason})")
+    if suite.real_service and not isolate:
+        inform(f"mountproof: {suite.exposure}; add --isolate")
     on_termination(interrupt)
-    with _fresh_world(suite, runtime, config) as (run_directory, reaper, world):
+    with _fresh_world(suite, runtime, config, isolate) as (run_directory, reaper, world):
         if not command:
             return _stay_up(world)
+        wrapper = run_directory.isolation.get(suite.fake, [])
         if suite.launch is None:
-            status = _run_on_host(command, world, reaper)
+            status = _run_on_host(wrapper, command, world, reaper)
         else:
             launch = Launch(command, runtime, world.workspace, world.environment)
-            status = _run_program(suite.launch(launch), suite, run_directory, reaper)
+            program = replace(suite.launch(launch), wrapper=wrapper)
+            status = _run_program(program, suite, run_directory, reaper)
         world.read_news()
         for gap in world.gaps:
             complain(f"the fake fell short: {gap}")
@@ -50,7 +59,7 @@ def run(suite_name: str, world_file: Path | None, runtime_name: str, command: li
 
 @contextlib.contextmanager
 def _fresh_world(
-    suite: Suite, runtime: Runtime, config: dict[str, Any]
+    suite: Suite, runtime: Runtime, config: dict[str, Any], isolate: bool
 ) -> Iterator[tuple[RunDirectory, Reaper, RemoteWorld]]:
     image = None
     if runtime == "container":
@@ -58,7 +67,7 @@ def _fresh_world(
 
         image = ensure_image(fakes_build(), inform)
     with (
-        served_fake(suite.fake, image) as run_directory,
+        served_fake(suite.fake, image, isolate=isolate) as run_directory,
         contextlib.closing(Reaper()) as reaper,
         contextlib.closing(RemoteWorld(run_directory, suite.fake, config)) as world,
     ):
@@ -79,11 +88,13 @@ def _stay_up(world: RemoteWorld) -> int:
     return 0
 
 
-def _run_on_host(command: list[str], world: RemoteWorld, reaper: Reaper) -> int:
+def _run_on_host(wrapper: list[str], command: list[str], world: RemoteWorld, reaper: Reaper) -> int:
     """In the foreground with the user's own environment, so that a shell or debugger works."""
     environment = with_search_paths(dict(os.environ), world.environment)
+    if wrapper and not shutil.which(command[0], path=environment.get("PATH")):
+        raise UsageError(f"cannot run {command[0]}: no such program")
     try:
-        process = subprocess.Popen(command, env=environment)
+        process = subprocess.Popen([*wrapper, *command], env=environment)
     except OSError as error:
         raise UsageError(f"cannot run {command[0]}: {error.strerror}") from None
     reaper.guard(processes=[process.pid])

@@ -37,6 +37,8 @@ class BackendFile(BaseModel):
     build: BuildTable | None = None
     mounts: list[str] = []
     process_limit: int = Field(default=1024, gt=0)
+    isolate: StrictBool = False
+    """Whether the backend gets a network that holds only the fake."""
     pass_env: list[Text] = []
     profiles: list[Word] | None = None
     capabilities: dict[Word, StrictBool] = {}

@@ -1,5 +1,6 @@
 """What to run, described apart from how a runtime runs it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
@@ -28,6 +29,8 @@ class Program:
     directory: Path
     environment: dict[str, str] = field(default_factory=dict)
     """PATH and PYTHONPATH go in front of the host's, or the image's."""
+    wrapper: Sequence[str] = ()
+    """For a local process: a command that is put before `command`."""
     image: Build | str | None = None
     """None runs it as a local process. The remaining fields only apply in an image."""
     readable: tuple[Path, ...] = ()

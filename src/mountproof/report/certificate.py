@@ -82,6 +82,8 @@ class Certificate(Part):
     date: datetime
     suite: str
     runtime: Literal["container", "process"]
+    isolated: bool = False
+    """Whether the backend's network held nothing but the fake. Since format 2."""
     interface: str | None
     """How the backend met the fake, where there are several ways: Win32 or JSON."""
     backend: Subject

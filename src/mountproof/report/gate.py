@@ -14,7 +14,7 @@ class Gate:
     stale_entries: list[str]
     """What is wrong with `[known_failures]`."""
     warnings: list[str]
-    """Entries that may be stale only by the luck of a seed, or through a change of ours."""
+    """What does not fail it: an entry that may be stale only by luck, or a lack of isolation."""
 
     @property
     def status(self) -> ExitStatus:

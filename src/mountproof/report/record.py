@@ -98,6 +98,7 @@ class Record:
     """The options that name the backend and its own scenarios."""
     command: str
     problems: list[str]
+    isolated: bool = False
     image: str | None = None
     fakes_image: str | None = None
     results: dict[str, Result] = field(default_factory=dict)
@@ -122,6 +123,14 @@ class Record:
         return next((result.version for result in self.results.values() if result.version), None)
 
     @property
+    def exposure(self) -> str | None:
+        """What to tell the user of a backend that could reach the real service."""
+        if self.isolated or not self.backend.suite.real_service:
+            return None
+        remedy = "see `mountproof doctor`" if self.backend.file.isolate else "set isolate = true"
+        return f"{self.backend.suite.exposure}; {remedy}"
+
+    @property
     def verdicts(self) -> dict[str, Verdict]:
         scenarios = [_scenario(row) for row in self.rows]
         return {
@@ -144,7 +153,8 @@ class Record:
         stale = list(self._stale_entries())
         certain = [entry.message for entry in stale if entry.is_certain]
         doubtful = [entry.message for entry in stale if not entry.is_certain]
-        return Gate(errors, outcomes[Outcome.FAILED], certain, doubtful)
+        warnings = [*doubtful, *filter(None, [self.exposure])]
+        return Gate(errors, outcomes[Outcome.FAILED], certain, warnings)
 
     def tally(self, profile: str) -> str:
         rows = [row for row in self.rows if row.case.requirement.profile == profile and row.claimed]
@@ -185,6 +195,7 @@ class Record:
             date=self.date,
             suite=self.backend.suite.name,
             runtime=self.runtime,
+            isolated=self.isolated,
             interface=" and ".join(sorted(interfaces)) or None,
             backend=Subject(
                 name=self.backend.name, version=self.version, self_test=self.backend.file.self_test

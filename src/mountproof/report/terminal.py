@@ -1,7 +1,7 @@
 """What a run prints: its heading, its progress, its failures and its verdicts."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from mountproof import __version__
 from mountproof.base.console import say
@@ -28,6 +28,12 @@ def announce(
     say(f"Seed {seed}, {workers or 1} at a time")
     if all(backend.file.self_test for backend in backends.values()):
         say(SELF_TEST)
+
+
+def warn_of_exposure(records: Iterable[Record]) -> None:
+    for record in records:
+        if record.exposure and not record.backend.mutant:
+            say(f"{record.backend.name} is {record.exposure}")
 
 
 def progress(finished: int, total: int, record: Record, case_id: str) -> None:

@@ -21,7 +21,7 @@ from mountproof.report.folder import ReportFolder
 from mountproof.report.record import Record
 from mountproof.report.result import Outcome, Result
 from mountproof.run.plan import Plan, Setting
-from mountproof.run.preparation import Images, ensure_images, start_daemons
+from mountproof.run.preparation import Images, ensure_images, is_isolated, start_daemons
 from mountproof.runtime.engine import choose_runtime
 from mountproof.runtime.reaper import Reaper
 from mountproof.runtime.run_directory import RunDirectory
@@ -55,6 +55,9 @@ class Controller:
         terminal.announce(
             self._plan.backends, self._plan.seed, runtime, reason, option.numprocesses
         )
+        for record in self._records.values():
+            record.isolated = is_isolated(record.backend, runtime)
+        terminal.warn_of_exposure(self._records.values())
         reaper = Reaper()
         self._config.add_cleanup(reaper.close)
         run_directory = RunDirectory.create(runtime, reaper)

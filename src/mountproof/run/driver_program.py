@@ -51,6 +51,7 @@ def _program(
         command=backend.command,
         directory=directory,
         environment=defaults | passed,
+        wrapper=run_directory.isolation.get(backend.suite.fake, ()) if backend.file.isolate else (),
         image=image,
         readable=(directory, *((directory / path).resolve() for path in backend.file.mounts)),
         # Our own images may keep their bytecode for the next scenario's container.

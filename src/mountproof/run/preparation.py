@@ -13,6 +13,7 @@ from mountproof.config.program import Runtime
 from mountproof.run.driver_program import fork_server
 from mountproof.runtime.daemon import Daemon
 from mountproof.runtime.fake import RunningFake
+from mountproof.runtime.isolation import why_no_isolation
 from mountproof.runtime.run_directory import RunDirectory
 
 
@@ -38,6 +39,19 @@ def ensure_images(backends: Collection[Backend], runtime: Runtime) -> Images:
     )
 
 
+def is_isolated(backend: Backend, runtime: Runtime) -> bool:
+    """Whether it will reach nothing but the fake. One that asks for that gets it, or an error."""
+    if runtime == "container" and (backend.file.image or backend.build):
+        return backend.suite.network != "host"
+    if not backend.file.isolate:
+        return False
+    obstacle = why_no_isolation()
+    # Our own clients obey the proxy variables, so the default run works on any machine.
+    if obstacle and not backend.file.self_test:
+        raise HarnessError(f"{backend.argument}: key `isolate`: {obstacle}")
+    return obstacle is None
+
+
 def start_daemons(
     backends: Collection[Backend],
     run_directory: RunDirectory,
@@ -47,7 +61,9 @@ def start_daemons(
     """In the background. They stop when pytest ends."""
     names = {backend.suite.fake for backend in backends}
     preloading = {backend.identity: backend for backend in backends if backend.file.preload}
-    fakes = [RunningFake(name, run_directory, images.fakes) for name in names]
+    local = [it for it in backends if it.name not in images.by_backend]
+    isolating = {it.suite.fake for it in local if is_isolated(it, run_directory.runtime)}
+    fakes = [RunningFake(it, run_directory, images.fakes, isolate=it in isolating) for it in names]
     servers = [
         fork_server(it, run_directory, images.by_backend.get(it.name)) for it in preloading.values()
     ]

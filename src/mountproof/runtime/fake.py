@@ -2,10 +2,11 @@
 
 import socket
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 from mountproof.config.program import PYTHON, Program
 from mountproof.runtime.daemon import Daemon, listen
+from mountproof.runtime.isolation import IsolatedNetwork
 from mountproof.runtime.reaper import Reaper
 from mountproof.runtime.run_directory import RunDirectory
 
@@ -13,7 +14,9 @@ PROCESS_LIMIT = 8192
 
 
 class RunningFake(Daemon):
-    def __init__(self, name: str, run_directory: RunDirectory, image: str | None) -> None:
+    def __init__(
+        self, name: str, run_directory: RunDirectory, image: str | None, *, isolate: bool = False
+    ) -> None:
         directory = run_directory.fake_directory(name)
         super().__init__(f"the {name} fake", run_directory, directory)
         run_directory.workspaces(name).mkdir(parents=True)
@@ -30,21 +33,34 @@ class RunningFake(Daemon):
             writable=(directory,),
             process_limit=PROCESS_LIMIT,
         )
+        self._held = ExitStack()
+        self._ports = [
+            self._held.enter_context(socket.create_server(("127.0.0.1", 0), backlog=512))
+        ]
+        if isolate:
+            network = IsolatedNetwork(self._ports[0].getsockname()[1])
+            self._ports.append(self._held.enter_context(closing(network)).listener)
+            run_directory.isolation[name] = network.entry
 
     def start(self) -> None:
-        with (
-            listen(self._directory / "control") as control,
-            socket.create_server(("127.0.0.1", 0), backlog=512) as port,
-        ):
-            self._boot(self._program, control, port)
+        with listen(self._directory / "control") as control:
+            self._boot(self._program, control, *self._ports)
+        for port in self._ports:
+            port.close()  # Or clients would wait in its queue after the fake had died.
+
+    def stop(self) -> None:
+        super().stop()
+        self._held.close()
 
 
 @contextmanager
-def served_fake(name: str, image: str | None = None) -> Iterator[RunDirectory]:
+def served_fake(
+    name: str, image: str | None = None, *, isolate: bool = False
+) -> Iterator[RunDirectory]:
     """One fake in a run directory of its own: in `image`, or as a local process."""
     with closing(Reaper()) as reaper:
         run_directory = RunDirectory.create("container" if image else "process", reaper)
-        fake = RunningFake(name, run_directory, image)
+        fake = RunningFake(name, run_directory, image, isolate=isolate)
         try:
             fake.start()
             yield run_directory

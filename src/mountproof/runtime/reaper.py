@@ -92,7 +92,8 @@ class Reaper(ReaperClient):
         )
         if found is None:
             raise HarnessError(f"cannot run {name}: it is not on the PATH")
-        order = {"command": [found, *arguments], "directory": str(program.directory)}
+        command = [*program.wrapper, found, *arguments]
+        order = {"command": command, "directory": str(program.directory)}
         try:
             self._ask("spawn", streams, environment=environment, **order)
         except HarnessError as error:

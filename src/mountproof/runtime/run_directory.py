@@ -29,6 +29,8 @@ class RunDirectory(BaseModel):
     runtime: Runtime
     directory: Path
     """It lies in TMPDIR. Where that path is too long or too odd, this is a link to it."""
+    isolation: dict[str, list[str]] = {}
+    """For each fake that has a network of its own, what to put before a command to run it there."""
 
     @classmethod
     def create(cls, runtime: Runtime, reaper: Reaper) -> "RunDirectory":
