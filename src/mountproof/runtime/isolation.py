@@ -52,7 +52,7 @@ def _make_namespaces(port: int) -> list[int]:
     ours, theirs = socket.socketpair()
     command = [sys.executable, "-P", "-m", "mountproof.runtime.isolation_process", str(port)]
     with ours, theirs:
-        done = subprocess.run(command, stdin=theirs, capture_output=True, text=True)
+        done = subprocess.run(command, stdin=theirs.fileno(), capture_output=True, text=True)
         if done.returncode:
             raise _cannot_isolate(done.stderr.strip())
         descriptors = socket.recv_fds(ours, 1, 3)[1]
