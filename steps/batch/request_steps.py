@@ -14,7 +14,7 @@ from mountproof.steps.batch import tables
 from mountproof.steps.batch.history import History, Submission
 from mountproof.steps.batch.job import BatchJob
 from mountproof.steps.batch.order import Order
-from mountproof.steps.batch.protocol import Kind
+from mountproof.steps.batch.protocol import KINDS_WITHOUT_TEMPLATE
 from mountproof.steps.batch.recorder import ServiceRecorder
 from mountproof.steps.batch.service import Service
 
@@ -134,7 +134,7 @@ def submit_the_job(submit: Submitter, order: Order) -> BatchJob:
     target_fixture="job",
 )
 def submit_with_any_storage(service: Service, submit: Submitter) -> BatchJob:
-    for kind in Kind:
+    for kind in KINDS_WITHOUT_TEMPLATE:
         job = submit(Order(wanted=[service.prepare_storage({"name": "data", "kind": kind})]))
         if job.refusal() is None:
             break

@@ -1,7 +1,7 @@
 """The `batch` suite, as the harness sees it."""
 
 from mountproof.base.package import folder
-from mountproof.catalog.suite import Check, Suite
+from mountproof.catalog.suite import Capability, Check, Suite
 from mountproof.fakes.batch.config import BatchConfig
 from mountproof.steps.batch.laws import LAWS
 from mountproof.steps.batch.protocol import METHODS
@@ -27,6 +27,13 @@ SUITE = Suite(
     methods=METHODS,
     local_checks=local_checks,
     laws=LAWS,
+    capabilities=(
+        Capability("files", "inputs copied in and outputs copied out", default=False),
+        Capability("logs", "what the script prints is kept for the user", default=False),
+        Capability("restart", "the client finds its jobs again after a restart", default=False),
+        Capability("built_in_ssds", "machine types that come with local SSDs", default=False),
+        Capability("templates", "VMs from an instance template", default=False),
+    ),
     steps=(
         "mountproof.steps.job_steps",
         "mountproof.steps.batch.request_steps",
