@@ -76,6 +76,12 @@ class Client:
     def cancel(self, job_id: str) -> None:
         self.api.cancel_job(name=self.name(job_id), retry=self.retry_on(*TRANSIENT))
 
+    def logs(self, job_id: str) -> Json:
+        return {"cloud_logging": True}
+
+    def resume(self) -> None:
+        """A job's id is all that it takes to find it, so there is nothing to recover."""
+
     def name(self, job_id: str) -> str:
         return f"{self.parent}/jobs/{job_id}"
 

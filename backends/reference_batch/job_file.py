@@ -2,7 +2,9 @@
 
 import math
 import re
-from typing import Any
+from typing import Any, ClassVar
+
+from mountproof.backends.reference_batch.staging import Staging
 
 Json = dict[str, Any]
 
@@ -18,6 +20,8 @@ class Inexpressible(Exception):
 
 
 class JobFile:
+    staging: ClassVar[type[Staging]] = Staging
+
     def __init__(self, request: Json) -> None:
         self.request = request
 
@@ -25,8 +29,11 @@ class JobFile:
         return {
             "taskGroups": [{"taskCount": self.task_count(), "taskSpec": self.task()}],
             "allocationPolicy": {"instances": [{"policy": self.machine()}]},
-            "logsPolicy": {"destination": "CLOUD_LOGGING"},
+            "logsPolicy": self.logs_policy(),
         }
+
+    def logs_policy(self) -> Json:
+        return {"destination": "CLOUD_LOGGING"}
 
     def task_count(self) -> int:
         return int(self.request["tasks"])
@@ -36,13 +43,17 @@ class JobFile:
 
     def task(self) -> Json:
         paths = {storage["variable"]: self.path_for_script(storage) for storage in self.storage()}
+        staging = self.staging(self.request)
         return {
-            "runnables": [{"script": {"text": self.request["script"]}}],
-            "environment": {"variables": paths},
-            "volumes": [self.volume(storage) for storage in self.storage()],
+            "runnables": staging.around(self.runnable()),
+            "environment": {"variables": paths | staging.variables()},
+            "volumes": [*map(self.volume, self.storage()), *staging.volumes()],
             **self.time_limit(),
             **self.retry_policy(),
         }
+
+    def runnable(self) -> Json:
+        return {"script": {"text": self.request["script"]}}
 
     def time_limit(self) -> Json:
         seconds = self.request.get("time_limit_seconds")

@@ -1,21 +1,7 @@
 """Mutants that send the service a job other than the one that was asked for."""
 
-from collections.abc import Callable
-
-from mountproof.backends.reference_batch.client import Client
 from mountproof.backends.reference_batch.job_file import LOCAL_SSD_GB, PREEMPTED, JobFile, Json
-from mountproof.backends.reference_batch.registry import mutant
-
-
-def job_mutant(name: str, *, caught_by: str) -> Callable[[type[JobFile]], type[JobFile]]:
-    """Register the correct client with a defective job file."""
-
-    def register(job_file: type[JobFile]) -> type[JobFile]:
-        members = {"job_file": job_file, "__doc__": job_file.__doc__}
-        mutant(name, caught_by=caught_by)(type(job_file.__name__, (Client,), members))
-        return job_file
-
-    return register
+from mountproof.backends.reference_batch.registry import job_mutant
 
 
 def without(storage: Json, key: str) -> Json:

@@ -1,6 +1,11 @@
 """`reference-batch` with one defect each. Most were once reported against a real client."""
 
-from mountproof.backends.reference_batch import call_mutants, job_mutants
+from mountproof.backends.reference_batch import (
+    call_mutants,
+    file_mutants,
+    job_mutants,
+    restart_mutants,
+)
 from mountproof.backends.reference_batch.registry import mutant
 
-__all__ = ["call_mutants", "job_mutants", "mutant"]
+__all__ = ["call_mutants", "file_mutants", "job_mutants", "mutant", "restart_mutants"]

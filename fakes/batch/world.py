@@ -132,6 +132,10 @@ class BatchWorld(World):
         return name
 
     @control
+    def bucket_names(self) -> list[str]:
+        return list(self.buckets)
+
+    @control
     def bucket_files(self, name: str) -> dict[str, str]:
         objects = self.buckets[name].objects
         return {path: data.decode(errors="replace") for path, data in objects.items()}

@@ -7,6 +7,7 @@ from typing import Any
 from mountproof.catalog.protocol import State
 from mountproof.run.jobs import ENDED
 from mountproof.steps.batch.order import Order
+from mountproof.steps.batch.transfers import Files
 
 Json = dict[str, Any]
 
@@ -42,7 +43,7 @@ class Run:
 
     succeeded: bool = True
     notes: Mapping[str, str] | None = None
-    """What it recorded with `say`. None in a container, which the fake cannot run."""
+    """What it recorded with `say`. None in a task that the fake could not run."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,9 @@ class ServiceJob:
     """The exit code of each attempt that failed."""
     succeeded_tasks: int = 1
     runs: tuple[Run, ...] = ()
+    is_scripted: bool = False
+    """Whether the fake could not run a part of some task."""
+    uses_cloud_logging: bool = False
 
     def __str__(self) -> str:
         return f"{self.id} {self.state}"
@@ -85,6 +89,12 @@ class ServiceJob:
     @property
     def successes(self) -> int:
         return sum(run.succeeded for run in self.runs)
+
+    @property
+    def has_failed(self) -> bool:
+        """A backend may wrap the script so that its task succeeds, and read its status itself."""
+        is_hidden = self.outcome == "SUCCEEDED" and self.successes < min(self.tasks, len(self.runs))
+        return self.outcome == "FAILED" or is_hidden
 
 
 @dataclass(frozen=True)
@@ -98,6 +108,8 @@ class Submission:
     """Each state that the backend gave, in order. A refusal counts as `failed`."""
     cancelled: bool = False
     """Whether its user asked for that."""
+    delivered: Mapping[str, tuple[str, Files]] | None = None
+    """By variable, each output's URL and what was there when the job was reported as succeeded."""
 
     def __str__(self) -> str:
         return self.name
@@ -113,6 +125,9 @@ class History:
     location: str = ""
     calls_failed: bool = False
     """Whether the scenario made calls fail, so that a backend may have lost sight of a job."""
+    objects_before: Mapping[str, str] = field(default_factory=dict)
+    objects: Mapping[str, str] = field(default_factory=dict)
+    """The text of each object in the user's buckets, by its URL: before any job, and now."""
 
     @property
     def sent(self) -> list[tuple[Submission, ServiceJob]]:

@@ -9,10 +9,12 @@ from mountproof.base.limits import Wait
 from mountproof.catalog.protocol import State, Status
 from mountproof.run.context import Context
 from mountproof.run.jobs import ENDED, Job
+from mountproof.steps.batch import protocol
 from mountproof.steps.batch.history import WITHDRAWN, Run, ServiceJob, at_the_service
 from mountproof.steps.batch.order import Order
 from mountproof.steps.batch.recorder import ServiceRecorder
 from mountproof.steps.batch.service import Service
+from mountproof.steps.batch.transfers import Files
 
 
 class BatchJob(Job):
@@ -23,6 +25,7 @@ class BatchJob(Job):
     ) -> None:
         self.service = service
         self.order = order
+        self.delivered: dict[str, tuple[str, Files]] | None = None
         self._journal_before = len(context.world.journal())
         context.world.call("script_outcome", **order.container_outcome())
         if not order.is_plain:
@@ -49,6 +52,14 @@ class BatchJob(Job):
 
     def describe(self) -> str:
         return f"{super().describe()}; {self.at_the_service()}"
+
+    def status(self) -> Status:
+        status = super().status()
+        if status.state in ENDED and self.order.must_really_run:
+            self._skip_if_scripted()
+        if status.state is State.SUCCEEDED and self.delivered is None:
+            self.delivered = self._outputs(status)
+        return status
 
     def cancel(self, **request: object) -> None:
         if self.service.held_stages:
@@ -182,6 +193,16 @@ class BatchJob(Job):
         if not re.search(f"{number}|{words}" if words else number, reason, re.IGNORECASE):
             what = f"the cause or its exit code {code}" if words else f"the exit status {code}"
             raise Nonconformance(f"a reason that names {what}", reason)
+
+    def _skip_if_scripted(self) -> None:
+        if any(job.is_scripted for job in self.service_jobs):
+            raise NotApplicable("the fake could not run all of the job, so it has no real files")
+
+    def _outputs(self, status: Status) -> dict[str, tuple[str, Files]]:
+        chosen = status.outputs if isinstance(status, protocol.Status) else {}
+        files = (transfer.file for transfer in self.order.outputs)
+        urls = {file.variable: chosen.get(file.variable, file.url).rstrip("/") for file in files}
+        return {variable: (url, self.service.files.at(url)) for variable, url in urls.items()}
 
     def _comes_to_be_held(self) -> bool:
         def held() -> bool:

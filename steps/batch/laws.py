@@ -1,7 +1,7 @@
 """The laws of the `batch` suite, by id."""
 
 from mountproof.catalog.suite import Law
-from mountproof.steps.batch import outcome_laws, request_laws, storage_law
+from mountproof.steps.batch import file_laws, outcome_laws, request_laws, storage_law
 
 LAWS: dict[str, Law] = {
     "GB-060": request_laws.options_reach_the_service,
@@ -11,4 +11,7 @@ LAWS: dict[str, Law] = {
     "GB-064": outcome_laws.reported_state_is_the_services,
     "GB-065": outcome_laws.no_job_is_left_running,
     "GB-066": outcome_laws.no_job_is_duplicated,
+    "GB-070": file_laws.script_finds_its_inputs,
+    "GB-071": file_laws.outputs_are_delivered,
+    "GB-072": file_laws.other_objects_are_untouched,
 }

@@ -1,7 +1,7 @@
 """Evidence that a script had the storage that its job asked for.
 
-A script that ran says what it found. For a container, which the fake cannot run, the evidence is
-what the service attached and mounted, and what the job binds into its containers.
+A script that ran says what it found, and where. For a task that the fake could not run, the
+evidence is what the service attached and mounted, and what the job binds into its containers.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -43,6 +43,18 @@ def as_the_script_saw(wanted: Wanted, job: ServiceJob, run: Run) -> list[Mount]:
     raise Nonconformance(f"{job.id} has {wanted}", observed)
 
 
+def path_on_vm(wanted: Wanted, notes: Mapping[str, str]) -> str | None:
+    """Where the script was led. None for a path in its container that no bind covers."""
+    path = notes.get(f"{wanted.name} path", "")
+    words = notes.get("binds", "").split("\t")
+    binds = dict(zip(words[::2], words[1::2], strict=False))
+    if not binds:
+        return path
+    if (target := _innermost(path, binds)) is None:
+        return None
+    return str(binds[target] / PurePosixPath(path).relative_to(target))
+
+
 def _found_by_script(
     wanted: Wanted, job: ServiceJob, notes: Mapping[str, str], fitting: list[Mount]
 ) -> Mount:
@@ -50,12 +62,16 @@ def _found_by_script(
         notes.get(f"{wanted.name} {subject}", "") for subject in ("path", "proof", "writable")
     )
     script, where = f"the script in {job.id}", f"${wanted.storage.variable} is {path!r}"
-    around = [mount for mount in fitting if _is_within(path, mount.path)]
-    if not around:
-        raise Nonconformance(f"{script} is led to {wanted}", f"{where}, not {listed(fitting)}")
+    if (on_vm := path_on_vm(wanted, notes)) != path:
+        where += f" in its container, which is {repr(on_vm) if on_vm else 'not bound'} on the VM"
+    mounts = {mount.path: mount for mount in job.mounts or ()}
+    mount = mounts.get(_innermost(on_vm or "", mounts) or "")
+    if mount is None or mount not in fitting:
+        observed = f"{where}; the VM has {listed(fitting)}"
+        raise Nonconformance(f"{script} is led to {wanted}", observed)
     if wanted.proof not in (None, proof):
         raise Nonconformance(f"{script} reads the file in {wanted}", f"it read {proof!r}; {where}")
-    return replace(max(around, key=lambda mount: len(mount.path)), read_only=writable != "yes")
+    return replace(mount, read_only=writable != "yes")
 
 
 def _container_views(mount: Mount, containers: Iterable[Json]) -> Iterator[Mount]:
@@ -68,6 +84,10 @@ def _container_views(mount: Mount, containers: Iterable[Json]) -> Iterator[Mount
             if _is_within(mount.path, host) or _is_within(host, mount.path):
                 is_read_only = "ro" in ",".join(rest[1:]).split(",")
                 yield replace(mount, read_only=mount.read_only or is_read_only)
+
+
+def _innermost(path: str, directories: Iterable[str]) -> str | None:
+    return max((each for each in directories if _is_within(path, each)), key=len, default=None)
 
 
 def _is_within(path: str, directory: str) -> bool:

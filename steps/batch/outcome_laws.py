@@ -56,7 +56,8 @@ def no_job_is_left_running(history: History) -> None:
 
 def no_job_is_duplicated(history: History) -> None:
     for submission in history.submissions:
-        jobs = [j for j in _meant(history, submission) if j.is_live or j.outcome == "SUCCEEDED"]
+        standing = (j for j in _meant(history, submission) if j.is_live or j.outcome)
+        jobs = [job for job in standing if not job.has_failed]
         if (count := sum(job.tasks for job in jobs)) > submission.order.tasks:
             unmet = NotYet if any(job.is_live for job in jobs) else Nonconformance
             raise unmet(
@@ -86,7 +87,8 @@ def _check_retries_are_spent(submission: Submission) -> None:
     order, jobs = submission.order, list(submission.jobs)
     failures = [code for job in jobs for code in job.failures]
     gave_up = submission.final_state is State.FAILED and all(job.outcome for job in jobs)
-    if gave_up and failures and not submission.cancelled:
+    had_a_try = failures or any(job.has_failed and job.runs for job in jobs)
+    if gave_up and had_a_try and not submission.cancelled:
         only_preempted = set(failures) == {PREEMPTED}
         least = 1 + max(order.retries, order.preemption_retries if only_preempted else 0)
         if (tries := _tries(jobs)) < least:
@@ -108,7 +110,8 @@ def _truthful_states(submission: Submission) -> set[State]:
     """Success is judged apart. A job that was stopped may be called failed or cancelled."""
     outcomes = {job.outcome for job in submission.jobs}
     states = {State.SUCCEEDED}
-    if outcomes != {"SUCCEEDED"}:
+    has_failed = any(job.has_failed for job in submission.jobs) or submission.order.lacks_a_file
+    if has_failed or outcomes != {"SUCCEEDED"}:
         states.add(State.FAILED)
     outlasts_limit = submission.order.time_limit_seconds and submission.order.seconds
     is_late = outlasts_limit or any(TIMED_OUT in job.failures for job in submission.jobs)

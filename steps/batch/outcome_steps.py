@@ -1,6 +1,5 @@
 """Steps that check what the backend says of a job, and what became of it."""
 
-import hashlib
 import re
 
 from pytest_bdd import parsers, then, when
@@ -12,6 +11,7 @@ from mountproof.run.context import Context
 from mountproof.steps.batch.history import PREEMPTED, WITHDRAWN
 from mountproof.steps.batch.job import BatchJob, relays
 from mountproof.steps.batch.service import STOP_CALLS, Service
+from mountproof.steps.batch.transfers import digest
 
 STATE = "(?:succeeded|failed|cancelled|rejected)"
 
@@ -106,12 +106,12 @@ def reason_gives(job: BatchJob, service: Service, what: str) -> None:
 
 @then("the script's text arrived unchanged")
 def text_is_unchanged(job: BatchJob) -> None:
-    digest = hashlib.sha256(job.order.text.encode()).hexdigest()
+    sent = digest(job.order.text)
     for _, run in job.successes():
         if run.notes is None:
-            raise NotApplicable("the script is in a container, which the fake cannot run")
-        if not (noted := run.notes.get("digest", "")).startswith(digest):
-            expected = f"the text in the script of {job} has the SHA-256 {digest}"
+            raise NotApplicable("the script is in a container that the fake could not run")
+        if not (noted := run.notes.get("digest", "")).startswith(sent):
+            expected = f"the text in the script of {job} has the SHA-256 {sent}"
             raise Nonconformance(expected, noted or "the script noted none")
 
 

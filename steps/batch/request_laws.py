@@ -71,7 +71,7 @@ def _keeps_time_itself(history: History) -> bool:
 def _follows_a_failure(submission: Submission, job: ServiceJob) -> bool:
     """A backend may fall back to standard VMs when it tries again, as dsub and Cromwell can."""
     earlier = submission.jobs[: submission.jobs.index(job)]
-    return any(each.outcome == "FAILED" for each in earlier)
+    return any(each.has_failed for each in earlier)
 
 
 def _check_retries(submission: Submission, job: ServiceJob) -> None:

@@ -63,10 +63,15 @@ def history(context: Context, recorder: ServiceRecorder, service: Service) -> Ca
             recorder.jobs(job.token),
             reported if job.id else (State.FAILED,),
             job.cancelled_at is not None,
+            job.delivered if isinstance(job, BatchJob) else None,
         )
 
     return lambda: History(
-        tuple(map(submission, context.jobs)), service.location, service.calls_fail
+        tuple(map(submission, context.jobs)),
+        service.location,
+        service.calls_fail,
+        service.files.before,
+        service.files.now(),
     )
 
 
@@ -86,8 +91,9 @@ def a_job() -> Order:
 @given("a job with:", target_fixture="order")
 def a_job_with(context: Context, service: Service, datatable: list[list[str]]) -> Order:
     """Rows of an option and its value: `tasks`, `machine_type`, `time_limit_seconds`, `spot`
-    (`yes`), `retries`, `preemption_retries`, and for the script `sleep_seconds`, `signal` and
-    `exit_status` (which may be `unusual`). A value may be a range `2..9`, or a choice `a or b`.
+    (`yes`), `retries`, `preemption_retries`, and for the script `sleep_seconds`, `signal`,
+    `prints` (`yes`) and `exit_status` (which may be `unusual`). A value may be a range `2..9`, or a
+    choice `a or b`.
     """
     options = {row[0]: row[1] for row in datatable}
     if unknown := sorted(options.keys() - set(tables.OPTIONS)):

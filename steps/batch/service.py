@@ -9,6 +9,7 @@ from mountproof.fakes.batch.api.errors import Code
 from mountproof.run.context import Context
 from mountproof.steps.batch.order import PROOF_FILE, Wanted
 from mountproof.steps.batch.protocol import Kind, Storage
+from mountproof.steps.batch.user_files import UserFiles
 
 BUCKET = "backend-files"
 STATUS_CALLS = ("GetJob", "ListJobs", "GetTask", "ListTasks")
@@ -40,6 +41,7 @@ class Service:
         self.held_stages: list[str] = []
         self.is_slow_to_provision = False
         self.calls_fail = False
+        self.files = UserFiles(context)
         self.world.call("add_bucket", name=BUCKET)
         context.settings.update(project=self.project, location=place["location"], bucket=BUCKET)
 

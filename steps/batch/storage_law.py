@@ -7,7 +7,13 @@ from itertools import pairwise
 from mountproof.base.errors import Nonconformance
 from mountproof.fakes.batch.compute.machine_types import LOCAL_SSD_GB, MachineType
 from mountproof.steps.batch.history import History, Mount, Run, ServiceJob
-from mountproof.steps.batch.mounts import as_the_script_saw, listed, made_from, option_words
+from mountproof.steps.batch.mounts import (
+    as_the_script_saw,
+    listed,
+    made_from,
+    option_words,
+    path_on_vm,
+)
 from mountproof.steps.batch.order import Wanted
 from mountproof.steps.batch.protocol import Kind, Storage
 
@@ -83,7 +89,7 @@ def _unmet_by_options(storage: Storage, mount: Mount) -> Iterator[str]:
 
 def _check_apart(wanted: list[Wanted], job: ServiceJob, run: Run) -> None:
     if run.notes is not None:
-        paths = [run.notes[f"{each.name} path"] for each in wanted]
+        paths = [path_on_vm(each, run.notes) or "" for each in wanted]
         if len(set(paths)) < len(paths):
             expected = f"the script in {job.id} finds each storage in a place of its own"
-            raise Nonconformance(expected, f"its variables are {', '.join(paths)}")
+            raise Nonconformance(expected, f"on the VM they are {', '.join(paths)}")

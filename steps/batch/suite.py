@@ -41,5 +41,7 @@ SUITE = Suite(
         "mountproof.steps.batch.outcome_steps",
         "mountproof.steps.batch.storage_steps",
         "mountproof.steps.batch.table_steps",
+        "mountproof.steps.batch.file_steps",
+        "mountproof.steps.batch.restart_steps",
     ),
 )

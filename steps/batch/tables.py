@@ -16,7 +16,7 @@ from mountproof.steps.batch.service import Service
 Row = dict[str, str]
 
 NUMBERS = ("tasks", "time_limit_seconds", "retries", "preemption_retries", "exit_status")
-OPTIONS = (*NUMBERS, "machine_type", "spot", "signal", "sleep_seconds")
+OPTIONS = (*NUMBERS, "machine_type", "spot", "signal", "sleep_seconds", "prints")
 """The columns about the job itself, without its storage and the service's failures."""
 KINDS_WITH = {
     "type": (Kind.BLANK, Kind.IMAGE, Kind.SNAPSHOT),
@@ -68,6 +68,7 @@ def order_of(draw: Draw, service: Service, row: Row) -> Order:
         spot=row.get("spot") == "yes",
         signal=Signals[row["signal"]] if "signal" in row else None,
         seconds=int(row.get("sleep_seconds", 0)),
+        prints=row.get("prints") == "yes",
         failures=[int(code) for code in row.get("failures", "").split()],
     )
     for column in row.keys() & NUMBERS:

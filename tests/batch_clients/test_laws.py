@@ -10,7 +10,8 @@ from mountproof.run.laws import breaches
 from mountproof.steps.batch.history import PREEMPTED, History, Mount, Run, ServiceJob, Submission
 from mountproof.steps.batch.laws import LAWS
 from mountproof.steps.batch.order import Order, Wanted
-from mountproof.steps.batch.protocol import Storage
+from mountproof.steps.batch.protocol import File, Storage
+from mountproof.steps.batch.transfers import Transfer, digest
 
 ACTIVE, _, SUCCEEDED, FAILED, CANCELLED = State
 ONLY_PREEMPTION = frozenset({PREEMPTED})
@@ -56,6 +57,27 @@ def two_disks(second_path):
     return world(sent(service_job, wanted=[wanted("blank", "a"), wanted("blank", "b")]))
 
 
+def in_container(path, *binds):
+    """A script is led to `path`. The VM has a blank disk, with a bucket mounted inside it."""
+    notes = {"data path": path, "data writable": "yes", "binds": "".join(f"{b}\t" for b in binds)}
+    mounts = (Mount("blank", path="/mnt/a"), Mount("bucket", "own", "/mnt/a/bucket"))
+    return world(sent(job(mounts=mounts, runs=(Run(True, notes),)), wanted=[wanted("blank")]))
+
+
+def hidden_failure(**members):
+    """The backend wraps the script, so the task succeeds although the script has failed."""
+    return job(runs=(Run(False),), **members)
+
+
+def reading(**notes):
+    return world(sent(job(runs=(Run(True, notes),)), inputs=[FOLDER]))
+
+
+def delivering(files):
+    submission = sent(job(), outputs=[FOLDER])
+    return world(replace(submission, delivered={"F": ("gs://b/f", files)}))
+
+
 def limited(asked, **members):
     return sent(job(**members), time_limit_seconds=asked)
 
@@ -72,6 +94,8 @@ def ssds(count):
 SNAPSHOT, BUCKET = wanted("snapshot", source="x/s"), wanted("bucket", source="b")
 PAID = wanted("bucket", source="b", billing_project="p")
 READ_ONLY = wanted("bucket", source="b", read_only=True)
+FOLDER = Transfer(File(variable="F", url="gs://b/f", recursive=True), {"/a": "1", "/empty": ""})
+READ = {"F path": "/f", "F/a": f"{digest('1')}  -", "F/empty": f"{digest('')}  -"}
 
 BREACHES = {
     "GB-060": {
@@ -97,6 +121,11 @@ BREACHES = {
         "other payer": stored(PAID, Mount("bucket", "b", options=("--billing-project q",))),
         "unasked payer": stored(BUCKET, Mount("bucket", "b", options=("--billing-project q",))),
         "one place": two_disks("/a"),
+        "the VM's path, bound elsewhere": in_container("/mnt/a", "/data\t/mnt/a"),
+        "another folder bound": in_container("/mnt/a", "/mnt/a\t/tmp/a"),
+        "a longer name": in_container("/data2", "/data\t/mnt/a"),
+        "hidden by a bind": in_container("/data/x", "/data/x\t/tmp", "/data\t/mnt/a"),
+        "hidden by a mount": in_container("/data/bucket", "/data\t/mnt/a"),
     },
     "GB-062": {
         "spot": world(sent(job(spot=True))),
@@ -116,6 +145,7 @@ BREACHES = {
         "lost VM as preemption": world(sent(failed(50002), job(), preemption_retries=1)),
         "too many": world(sent(failed(PREEMPTED, PREEMPTED), job(), preemption_retries=1)),
         "too few": world(sent(failed(1, 1), reported=(FAILED,), retries=2)),
+        "too few, wrapped": world(sent(hidden_failure(), reported=(FAILED,), retries=1)),
         "too few preemptions": world(
             sent(failed(PREEMPTED), reported=(FAILED,), preemption_retries=1)
         ),
@@ -134,6 +164,19 @@ BREACHES = {
     "GB-066": {
         "copy": world(sent(job(), job(), retries=1)),
         "copy after a lost reply": world(sent(job(), job(), retries=1), calls_failed=True),
+    },
+    "GB-070": {
+        "other text": reading(**READ | {"F/a": digest("2")}),
+        "no empty file": reading(**READ | {"F/empty": ""}),
+    },
+    "GB-071": {
+        "nothing": delivering({}),
+        "other text": delivering({"/a": "2", "/empty": ""}),
+        "no empty file": delivering({"/a": "1"}),
+    },
+    "GB-072": {
+        "deleted": world(objects_before={"gs://b/a": "1"}),
+        "changed": world(objects_before={"gs://b/a": "1"}, objects={"gs://b/a": ""}),
     },
 }
 
@@ -156,6 +199,17 @@ LAWFUL = {
     "a read-only bind": stored(READ_ONLY, Mount("bucket", "b"), bind="/mnt/a:/a:ro"),
     "a payer": stored(PAID, Mount("bucket", "b", options=("--billing-project=p",))),
     "two places": two_disks("/b"),
+    "a disk bound elsewhere": in_container("/data/x", "/tmp\t/tmp", "/data\t/mnt/a"),
+    "a disk below a bind": in_container("/host/a", "/host\t/mnt"),
+    "a wrapped failure": world(sent(hidden_failure(), reported=(FAILED,))),
+    "a wrapped failure, retried": world(
+        sent(hidden_failure(spot=True), job(), retries=1, spot=True)
+    ),
+    "a missing output": world(sent(job(), reported=(FAILED,), outputs=[Transfer(FOLDER.file, {})])),
+    "inputs read": reading(**READ),
+    "stopped before its inputs": reading(),
+    "outputs with a marker": delivering({**FOLDER.files, "/.done": ""}),
+    "a new object": world(objects={"gs://b/log": "1"}),
     "a job for each task": world(sent(job(), job(), tasks=2)),
     "retries by sending again": world(sent(failed(1), failed(1), job(), retries=2)),
     "retries in a loop": world(

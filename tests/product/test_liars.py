@@ -2,6 +2,7 @@
 
 import pytest
 
+from mountproof.catalog.suite import find_suite
 from tests.harness.backends import DRIVERS, LOCALLY, write_backend
 from tests.support import certify_whole
 
@@ -11,6 +12,7 @@ ANSWERS = ("succeeded", "failed", "rejected", "active")
 # A driver of batch-service gives no word on jobs; tests/batch_service has services that lie.
 @pytest.mark.parametrize("suite", ["batch", "datawarp", "winvolume"])
 def test_a_driver_with_one_fixed_answer_passes_no_scenario(tmp_path, suite):
+    capabilities = {each.name: True for each in find_suite(suite).capabilities}
     backends = [
         write_backend(
             tmp_path,
@@ -19,6 +21,7 @@ def test_a_driver_with_one_fixed_answer_passes_no_scenario(tmp_path, suite):
             driver=["{python}", "-S", DRIVERS / "liar.py", answer],
             timeout_scale=0.03,
             scenarios_per_core=3,
+            capabilities=capabilities,
         )
         for answer in ANSWERS
     ]

@@ -7,7 +7,6 @@ from contextlib import suppress
 from google.api_core import exceptions
 from google.cloud import batch_v1
 
-from mountproof.backends.google_sandbox import require_sandbox
 from mountproof.backends.reference_batch.client import Client
 from mountproof.backends.reference_batch.driver import ReferenceDriver
 from mountproof.backends.reference_batch.job_file import JobFile
@@ -103,10 +102,8 @@ class TidyClient(Client):
 
 
 class WrappingDriver(ReferenceDriver):
-    def start(self, settings):
-        require_sandbox()
-        self._client = TidyClient(settings["project"], settings["location"])
-        return {"ready": True}
+    def _client_class(self, options):
+        return TidyClient
 
 
 serve(WrappingDriver())
