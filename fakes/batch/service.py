@@ -54,8 +54,9 @@ class BatchService(Service):
     @asynccontextmanager
     async def open(self, config: Mapping[str, Any], workspace: Path) -> AsyncIterator[OpenWorld]:
         machines = LocalMachines(self._directory / secrets.token_hex(8), self.sandbox)
+        store_folder = None if self.site.containerized else self._directory
         world = self.world_type(
-            BatchConfig.model_validate(config), workspace, machines, self._parts
+            BatchConfig.model_validate(config), workspace, machines, self._parts, store_folder
         )
         machines.on_gap = world.journal.record_gap
         timer_loop = _TimerLoop(world.timers, world.journal)
@@ -68,6 +69,7 @@ class BatchService(Service):
             timer_loop.stop()
             world.router.close()
             await machines.close()
+            await asyncio.to_thread(world.store.spool.close)
 
     def sandbox(self) -> Sandbox:
         with self._probing:

@@ -23,7 +23,7 @@ from mountproof.fakes.batch.jobs.status import Status
 from mountproof.fakes.batch.jobs.task_rpcs import TaskRpcs
 from mountproof.fakes.batch.logging.entries import Logs
 from mountproof.fakes.batch.parts import STANDARD_PARTS, Parts
-from mountproof.fakes.batch.storage.buckets import buckets_of
+from mountproof.fakes.batch.storage.buckets import Store, buckets_of
 from mountproof.fakes.batch.storage.json_api import Storage
 from mountproof.fakes.batch.timers import Timers
 from mountproof.fakes.batch.transport.calls import Router
@@ -44,6 +44,7 @@ class BatchWorld(World):
         workspace: Path,
         machines: Machines | None = None,
         parts: Parts = STANDARD_PARTS,
+        store_folder: Path | None = None,
     ) -> None:
         super().__init__(config, workspace)
         self.config, self.project, self.machines = config, config.project, machines
@@ -53,8 +54,9 @@ class BatchWorld(World):
 
         self.sources = parts[Sources](names, config.snapshot_access)
         self.sources.add(config)
-        self.buckets = buckets_of(config)
-        storage = parts[Storage](self.buckets, self.clock, journal)
+        self.store = Store(self.clock, store_folder)
+        self.buckets = buckets_of(config, self.store)
+        storage = parts[Storage](self.buckets, self.store, self.secret, journal)
         logs = parts[Logs](names, pager, timers, journal)
 
         disks = parts[Disks](names, self.sources)
@@ -137,7 +139,7 @@ class BatchWorld(World):
 
     @control
     def bucket_files(self, name: str) -> dict[str, str]:
-        objects = self.buckets[name].objects
+        objects = self.buckets[name].files()
         return {path: data.decode(errors="replace") for path, data in objects.items()}
 
     @control
@@ -208,7 +210,7 @@ class BatchWorld(World):
         resource = {"files": files or {}, **keys}
         config = BatchConfig.model_validate({table: {name: resource}})
         self.sources.add(config)
-        self.buckets.update(buckets_of(config))
+        self.buckets.update(buckets_of(config, self.store))
         self.journal.record(f"{table[:-1]} created", name)
 
     def _settled_history(self) -> list[JobRecord]:

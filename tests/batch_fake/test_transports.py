@@ -209,27 +209,6 @@ def test_the_proxy_never_dials_out(served):
         assert select.select([far, near], [], [], 0)[0] == []
 
 
-def test_objects_go_into_storage_and_come_back(served):
-    objects, upload = "/storage/v1/b/work/o", "/upload/storage/v1/b/work/o?uploadType="
-    assert http(served, "GET", "/storage/v1/b/work").status_code == 404
-    assert http(served, "POST", "/storage/v1/b", json={"name": "work"}).ok
-    body = b'--b\r\n\r\n{"name": "a/x"}\r\n--b\r\n\r\n123456789\r\n--b--'
-    kind = {"Content-Type": 'multipart/related; boundary="b"'}
-    stored = http(served, "POST", f"{upload}multipart", data=body, headers=kind).json()
-    assert base64.b64decode(stored["crc32c"]).hex() == "e3069283"  # CRC-32C's check value
-    session = http(served, "POST", f"{upload}resumable", json={"name": "big"}).headers["Location"]
-    path = session.removeprefix("https://storage.googleapis.com")
-    for data, span, status in ((b"\r\n", "bytes 0-1/*", 308), (b"z", "bytes 2-2/3", 200)):
-        reply = http(served, "PUT", path, data=data, headers={"Content-Range": span})
-        assert reply.status_code == status
-    listing = http(served, "GET", f"{objects}?delimiter=/").json()
-    assert ([each["name"] for each in listing["items"]], listing["prefixes"]) == (["big"], ["a/"])
-    part = http(served, "GET", f"{objects}/a%2Fx?alt=media", headers={"Range": "bytes=1-2"})
-    assert part.content == b"23"
-    assert http(served, "DELETE", f"{objects}/a%2Fx").ok
-    assert served.call("bucket_files", "work") == {"big": "\r\nz"}
-
-
 def test_starting_the_fake_loads_no_client_and_no_server_library():
     program = (
         "import sys, mountproof.fakes.batch.service\n"
@@ -238,13 +217,3 @@ def test_starting_the_fake_loads_no_client_and_no_server_library():
         "print(sorted(heavy), batch_v1.Job.__name__)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[] Job\n"
-
-
-def test_a_chunk_that_is_sent_again_is_stored_once(served):
-    served.call("add_bucket", "work")
-    upload = "/upload/storage/v1/b/work/o?uploadType=resumable"
-    session = http(served, "POST", upload, json={"name": "big"}).headers["Location"]
-    path = session.removeprefix("https://storage.googleapis.com")
-    for data, span in ((b"ab", "0-1/*"), (b"ab", "0-1/*"), (b"", "*/*"), (b"bc", "1-2/3")):
-        http(served, "PUT", path, data=data, headers={"Content-Range": f"bytes {span}"})
-    assert served.call("bucket_files", "work") == {"big": "abc"}

@@ -1,6 +1,7 @@
 """HTTP requests and replies, whichever server or mock carries them."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import parse_qsl
@@ -18,6 +19,8 @@ class Request:
     headers: dict[str, str]
     """With names in lower case."""
     body: bytes
+    origin: str = "https://storage.googleapis.com"
+    """What the client put before the path. Links in a reply begin with it."""
 
     @cached_property
     def parameters(self) -> dict[str, str]:
@@ -30,6 +33,8 @@ class Reply:
     body: bytes = b""
     content_type: str = "application/json; charset=UTF-8"
     headers: dict[str, str] = field(default_factory=dict)
+    stream: Iterator[bytes] | None = None
+    """In place of a body that may be large."""
 
 
 def json_reply(content: object, status: int = 200) -> Reply:

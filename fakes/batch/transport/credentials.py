@@ -62,6 +62,8 @@ def client_environment(names: Names, secret: str, folder: Path, port: int) -> di
         "JAVA_TOOL_OPTIONS": " ".join(java),
         "GOOGLE_APPLICATION_CREDENTIALS": key_file,
         "GOOGLE_CLOUD_PROJECT": names.project,
+        # Clients that read this may send no credentials, so the address holds the secret.
+        "STORAGE_EMULATOR_HOST": f"http://{address}/world/{secret}",
         "CLOUDSDK_CONFIG": str(folder / ".gcloud"),
         "CLOUDSDK_API_ENDPOINT_OVERRIDES_BATCH": f"http://{address}/",
         "CLOUDSDK_AUTH_ACCESS_TOKEN": secret,

@@ -2,6 +2,10 @@
 
 import asyncio
 import logging
+import re
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from dataclasses import replace
 from urllib.parse import parse_qs
 
 from aiohttp import web
@@ -9,14 +13,17 @@ from aiohttp.http import HttpProcessingError
 
 from mountproof.fakes.batch.api.errors import ApiError, Code
 from mountproof.fakes.batch.api.http import Reply, Request, error_reply, json_reply, too_large
-from mountproof.fakes.batch.storage.buckets import MAX_OBJECT_BYTES
-from mountproof.fakes.batch.storage.json_api import is_storage
+from mountproof.fakes.batch.storage.calls import Receiver
+from mountproof.fakes.batch.storage.json_api import Storage, is_storage
 from mountproof.fakes.batch.transport import rest
 from mountproof.fakes.batch.transport.auth import Authenticator
 from mountproof.fakes.batch.transport.calls import MAX_REQUEST_BYTES
 
 MAX_LINE_BYTES = 65_536
 MAX_ASSERTION_BYTES = 16_384
+
+# STORAGE_EMULATOR_HOST leads here.
+_WORLD_PATH = re.compile(r"(/world/(\w+))(/.*)")
 
 # A client's malformed request is answered, and is no news for the fake's own log.
 _LOG = logging.getLogger(__name__)
@@ -39,21 +46,24 @@ class HttpServer:
     def new_protocol(self) -> asyncio.Protocol:
         return self._server()
 
-    async def _handle(self, incoming: web.BaseRequest) -> web.Response:
+    async def _handle(self, incoming: web.BaseRequest) -> web.StreamResponse:
         try:
             reply = await self._answer(incoming)
         except ApiError as error:
             reply = error_reply(error)
-        headers = {"Content-Type": reply.content_type, **reply.headers}
-        return web.Response(status=reply.status, body=reply.body, headers=headers)
+        return await _respond(incoming, reply)
 
     async def _answer(self, incoming: web.BaseRequest) -> Reply:
         if incoming.path in ("/token", "/oauth2/v4/token"):
             return self._grant(await _read(incoming, MAX_ASSERTION_BYTES))
+        request = _head(incoming)
+        if in_world := _WORLD_PATH.fullmatch(request.path):
+            request = replace(request, path=in_world[3], origin=request.origin + in_world[1])
+        if is_storage(request.path):
+            secret = in_world[2] if in_world else _storage_token(request)
+            return await _store(self._authenticator.authenticate(secret).storage, request, incoming)
         router = self._authenticator.authenticate(incoming.headers.get("Authorization", ""))
-        if is_storage(incoming.rel_url.raw_path):
-            return router.storage.answer(await _request(incoming, MAX_OBJECT_BYTES))
-        request = await _request(incoming, MAX_REQUEST_BYTES)
+        request = replace(request, body=await _read(incoming, MAX_REQUEST_BYTES))
         call = rest.open_call(router, request)
         await call.wait_for_release()
         return rest.answer(call, request)
@@ -64,7 +74,27 @@ class HttpServer:
         return json_reply({"access_token": secret, "token_type": "Bearer", "expires_in": 3599})
 
 
-async def _request(incoming: web.BaseRequest, limit: int) -> Request:
+def _storage_token(request: Request) -> str:
+    session = request.parameters.get("upload_id", "").rpartition("-")[0]
+    return request.headers.get("authorization") or session
+
+
+async def _store(storage: Storage, request: Request, incoming: web.BaseRequest) -> Reply:
+    try:
+        reply = storage.begin(request)
+        if isinstance(reply, Receiver):
+            async for chunk in _body(incoming):
+                reply.write(chunk)
+            reply = reply.finish()
+    except (ApiError, ConnectionError):
+        raise
+    except Exception as error:
+        reply = storage.refusal(request, error)
+    storage.record(request, reply)
+    return reply
+
+
+def _head(incoming: web.BaseRequest) -> Request:
     url = incoming.rel_url
     return Request(
         incoming.method,
@@ -72,21 +102,39 @@ async def _request(incoming: web.BaseRequest, limit: int) -> Request:
         url.raw_path,
         url.raw_query_string,
         {name.lower(): value for name, value in incoming.headers.items()},
-        await _read(incoming, limit),
+        b"",
+        f"{incoming.scheme}://{incoming.host}",
     )
 
 
 async def _read(incoming: web.BaseRequest, limit: int) -> bytes:
     if (incoming.content_length or 0) > limit:
         raise too_large(limit)
+    body = bytearray()
+    async for chunk in _body(incoming):
+        body += chunk
+        if len(body) > limit:
+            raise too_large(limit)
+    return bytes(body)
+
+
+async def _body(incoming: web.BaseRequest) -> AsyncIterator[bytes]:
     if incoming.headers.get("Expect", "").lower() == "100-continue":
         await incoming.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
-    body = bytearray()
     try:
         while chunk := await incoming.content.readany():
-            body += chunk
-            if len(body) > limit:
-                raise too_large(limit)
+            yield chunk
     except (web.RequestPayloadError, HttpProcessingError) as error:
         raise ApiError(Code.INVALID_ARGUMENT, f"The body cannot be read: {error}") from None
-    return bytes(body)
+
+
+async def _respond(incoming: web.BaseRequest, reply: Reply) -> web.StreamResponse:
+    headers = {"Content-Type": reply.content_type, **reply.headers}
+    if reply.stream is None:
+        return web.Response(status=reply.status, body=reply.body, headers=headers)
+    response = web.StreamResponse(status=reply.status, headers=headers)
+    with suppress(ConnectionError):  # A client may stop reading once it has what it wants.
+        await response.prepare(incoming)
+        for chunk in () if incoming.method == "HEAD" else reply.stream:
+            await response.write(chunk)
+    return response

@@ -8,12 +8,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mountproof.fakes.batch.storage.buckets import Bucket
+from mountproof.fakes.batch.storage.buckets import Bucket, Store
 from mountproof.fakes.batch.timers import Action
 from mountproof.fakes.batch.vm.ext4 import ToolError
 from mountproof.fakes.batch.vm.files import Images, VmFiles
 from mountproof.fakes.batch.vm.records import Script, Vm
 from mountproof.fakes.batch.vm.sandbox import FAILURE_PREFIX, LAUNCHER, Sandbox
+from mountproof.fakes.core.clock import Clock
 from mountproof.fakes.core.files import remove_tree
 from mountproof.fakes.core.tasks import Tasks
 
@@ -71,7 +72,7 @@ class LocalMachines:
             self._tasks.spawn(self._clean_up(vm, guest))
 
     def notes(self, vm: Vm) -> dict[str, bytes]:
-        return self._notes[vm].objects if vm in self._notes else {}
+        return self._notes[vm].files() if vm in self._notes else {}
 
     async def close(self) -> None:
         for vm in list(self._guests):
@@ -82,7 +83,7 @@ class LocalMachines:
 
     def _boot(self, vm: Vm) -> VmFiles:
         self._folder.mkdir(mode=0o700, exist_ok=True)
-        notes = self._notes[vm] = Bucket("notes", {})
+        notes = self._notes[vm] = Bucket("notes", Store(Clock(), self._folder))
         return VmFiles(self._folder / str(vm.id), vm, self._sandbox(), self._images, notes)
 
     async def _clean_up(self, vm: Vm, guest: _Guest) -> None:
