@@ -1,11 +1,12 @@
 """The Batch world file."""
 
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
 
 from mountproof.fakes.core.faults import Fault
 from mountproof.fakes.core.files import check_files_can_coexist
+from mountproof.fakes.core.stand_in import StandIn
 from mountproof.fakes.core.world import Settings, WorldConfig
 
 MAX_DISK_GB = 65_536
@@ -104,5 +105,22 @@ class BatchConfig(WorldConfig):
     images: dict[Name, Content] = Field(default_factory=dict)
     disks: dict[Name, ExistingDisk] = Field(default_factory=dict)
     buckets: dict[BucketName, BucketConfig] = Field(default_factory=dict)
+    containers: Literal["scripted", "run"] = "scripted"
+    container_images: dict[str, StandIn] = Field(default_factory=dict)
+    """The entries of `images` that are not disk images."""
     outcomes: list[Outcome] = Field(default_factory=list)
     faults: list[Annotated[Fault, AfterValidator(check_fault)]] = Field(default_factory=list)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tell_images_apart(cls, table: Any) -> Any:
+        if not isinstance(table, dict) or not isinstance(images := table.get("images"), dict):
+            return table
+        stand_ins = {name: it for name, it in images.items() if _is_stand_in(it)}
+        disks = {name: it for name, it in images.items() if name not in stand_ins}
+        return table | {"images": disks, "container_images": stand_ins} if stand_ins else table
+
+
+def _is_stand_in(entry: object) -> bool:
+    keys = entry.keys() if isinstance(entry, dict) else ()
+    return isinstance(entry, str) or any(key in StandIn.model_fields for key in keys)

@@ -1,15 +1,18 @@
 """What the fake needs of the machine on which it is served."""
 
+from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from mountproof.fakes.batch.vm.ext4 import ToolError, find_tool
-from mountproof.fakes.batch.vm.sandbox import isolation
+from mountproof.fakes.batch.vm.sandbox import working_sandbox
 
 
 def missing() -> list[str]:
     """A remedy for each thing that is lacking."""
     remedies = []
-    for probe in (partial(find_tool, "mke2fs"), partial(find_tool, "debugfs"), isolation):
+    probes: list[Callable[[], object]] = [partial(find_tool, it) for it in ("mke2fs", "debugfs")]
+    for probe in (*probes, partial(working_sandbox, Path())):
         try:
             probe()
         except ToolError as error:

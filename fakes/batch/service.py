@@ -5,6 +5,7 @@ import secrets
 import threading
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +16,8 @@ from mountproof.fakes.batch.transport.auth import Authenticator
 from mountproof.fakes.batch.transport.credentials import client_environment
 from mountproof.fakes.batch.transport.listener import Listener
 from mountproof.fakes.batch.vm.machines import LocalMachines
-from mountproof.fakes.batch.vm.sandbox import (
-    Chroot,
-    Namespaces,
-    Sandbox,
-    isolation,
-    room_in_container,
-)
+from mountproof.fakes.batch.vm.orders import Endpoint
+from mountproof.fakes.batch.vm.sandbox import Sandbox, room_in_container, working_sandbox
 from mountproof.fakes.batch.world import BatchWorld
 from mountproof.fakes.core.journal import Journal
 from mountproof.fakes.core.service import OpenWorld, Service, Site
@@ -41,7 +37,7 @@ class BatchService(Service):
         self._directory = (
             room_in_container(site.directory) if site.containerized else site.directory
         )
-        self._chroot = Chroot(self._directory)
+        self._sandbox: Sandbox | None = None
         self._probing = threading.Lock()
 
     async def start(self) -> None:
@@ -53,17 +49,19 @@ class BatchService(Service):
 
     @asynccontextmanager
     async def open(self, config: Mapping[str, Any], workspace: Path) -> AsyncIterator[OpenWorld]:
-        machines = LocalMachines(self._directory / secrets.token_hex(8), self.sandbox)
+        folder = self._directory / secrets.token_hex(8)
+        machines = LocalMachines(folder, self.sandbox, self._listener.listen)
         store_folder = None if self.site.containerized else self._directory
         world = self.world_type(
             BatchConfig.model_validate(config), workspace, machines, self._parts, store_folder
         )
         machines.on_gap = world.journal.record_gap
+        environment = partial(client_environment, world.names, world.secret, port=self.site.port)
+        machines.endpoint = Endpoint(self.site.port, world.secret, environment)
         timer_loop = _TimerLoop(world.timers, world.journal)
         self._authenticator.by_secret[world.secret] = world.router
         try:
-            environment = client_environment(world.names, world.secret, workspace, self.site.port)
-            yield OpenWorld(world, environment)
+            yield OpenWorld(world, environment(workspace))
         finally:
             del self._authenticator.by_secret[world.secret]
             timer_loop.stop()
@@ -73,8 +71,9 @@ class BatchService(Service):
 
     def sandbox(self) -> Sandbox:
         with self._probing:
-            needs_chroot = self.site.containerized or isolation() == "chroot"
-        return self._chroot if needs_chroot else Namespaces()
+            if self._sandbox is None:
+                self._sandbox = working_sandbox(self._directory)
+            return self._sandbox
 
 
 class _TimerLoop:

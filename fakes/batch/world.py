@@ -64,7 +64,7 @@ class BatchWorld(World):
         provisioning = parts[Provisioning](disks, mounter, machines, journal)
         stages = self.stages = parts[Stages](faults, timers, journal)
         outcomes = [outcome.model_copy() for outcome in config.outcomes]
-        self.runner = parts[Runner](outcomes, machines, logs, timers, journal)
+        self.runner = parts[Runner](config, outcomes, machines, logs, timers, journal)
         execution = parts[Execution](self.runner, stages, timers, journal)
         status = parts[Status](timers, journal)
         self.lifecycle = parts[Lifecycle](

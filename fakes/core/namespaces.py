@@ -1,5 +1,4 @@
 """Linux namespaces, for processes without threads. Each task's launcher waits for these imports."""
-# ruff: noqa: PTH123
 
 import _socket
 import ctypes

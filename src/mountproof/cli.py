@@ -34,7 +34,8 @@ def _dispatch(arguments: list[str]) -> int:
         case "verify":
             from mountproof.commands import verify
 
-            return verify.run(given.certificate, given.require or ["core"], given.without)
+            required = given.require or ["core"]
+            return verify.run(given.certificate, required, given.without, given.allow_scripted)
         case "init":
             from mountproof.commands import init
 
@@ -106,6 +107,11 @@ def _parser() -> argparse.ArgumentParser:
         type=str.lower,
         metavar="CAPABILITY",
         help="accept a backend that has switched this off; repeatable",
+    )
+    verify.add_argument(
+        "--allow-scripted",
+        action="store_true",
+        help="accept results for which the fake could not run the job, and drew its outcome",
     )
 
     init = add("init", "write a backend.toml, a driver skeleton and a CI file")

@@ -23,6 +23,7 @@ SUITE = Suite(
     reference="reference-batch",
     fake="batch",
     real_service="Google",
+    runs_containers=True,
     world_file=BatchConfig,
     methods=METHODS,
     local_checks=local_checks,

@@ -12,6 +12,7 @@ from mountproof.fakes.batch.fixture import fake_batch  # noqa: F401
 from mountproof.run.world_client import RemoteWorld
 from mountproof.runtime.fake import served_fake
 from mountproof.runtime.images import ensure_image, fakes_build
+from tests.batch_fake.jobs import await_end, submit
 
 
 @pytest.fixture
@@ -56,6 +57,20 @@ def open_world(batch_stage):
             return world, stack.enter_context(_direct_client(world.environment))
 
         yield open_one
+
+
+@pytest.fixture
+def run(open_world):
+    """Runs one job in a new world, and returns the world and what each task printed."""
+
+    def run_job(description, ending="SUCCEEDED", **config):
+        world, client = open_world(**config)
+        submit(client, description)
+        assert await_end(world) == ending, world.call("output", job="j")
+        assert world.gaps == []
+        return world, [task["output"] for task in world.call("tasks", job="j")]
+
+    return run_job
 
 
 def _direct_client(environment):

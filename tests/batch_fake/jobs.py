@@ -18,6 +18,11 @@ def container(image, **keys):
     return {"container": {"image_uri": image}, **keys}
 
 
+def shell_container(text, *volumes, options="", image="debian:12", **keys):
+    fields = {"entrypoint": "/bin/bash", "commands": ["-c", text], "options": options}
+    return {"container": {"image_uri": image, "volumes": volumes, **fields}, **keys}
+
+
 def job(*runnables, group=None, policy=None, top=None, **spec):
     runnables = [script(each) if isinstance(each, str) else each for each in runnables or ["true"]]
     return batch_v1.Job(

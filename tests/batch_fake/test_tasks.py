@@ -13,7 +13,6 @@ from mountproof.fakes.batch.vm.sandbox import Chroot
 from mountproof.fakes.batch.world import BatchWorld
 from tests.batch_fake.jobs import (
     TICKET_ERROR,
-    await_end,
     await_news,
     bucket_job,
     disk_job,
@@ -24,20 +23,6 @@ from tests.batch_fake.jobs import (
 
 CONDA = {"conda": {"files": {"env.txt": "hello", "bin/é tool": "#!/bin/sh\necho ran"}}}
 SNAPSHOT = {"snapshot": "conda"}
-
-
-@pytest.fixture
-def run(open_world):
-    """Runs one job in a new world, and returns the world and what each task printed."""
-
-    def run_job(description, ending="SUCCEEDED", **config):
-        world, client = open_world(**config)
-        submit(client, description)
-        assert await_end(world) == ending, world.call("output", job="j")
-        assert world.gaps == []
-        return world, [task["output"] for task in world.call("tasks", job="j")]
-
-    return run_job
 
 
 def test_notes_outlive_their_vm_and_follow_no_link(run):
@@ -172,8 +157,10 @@ def test_no_process_outlives_its_task(open_world, ending):
 
 def test_prepared_machines_leave_no_shared_work_to_the_first_script(tmp_path, monkeypatch):
     chroot, fills = Chroot(tmp_path), []
-    monkeypatch.setattr(chroot, "_fill_toolbox", lambda: fills.append("filled") or ["/file"])
-    world = BatchWorld(BatchConfig(), tmp_path, LocalMachines(tmp_path / "vms", lambda: chroot))
+    monkeypatch.setattr(chroot, "_fill_shared", lambda: fills.append("filled"))
+    world = BatchWorld(
+        BatchConfig(), tmp_path, LocalMachines(tmp_path / "vms", lambda: chroot, None)
+    )
     for _ in range(2):
         asyncio.run(world.prepare_machines())
         assert fills == ["filled"]
@@ -183,7 +170,7 @@ def test_preparing_machines_that_cannot_run_scripts_is_no_gap(tmp_path):
     def no_sandbox():
         raise ToolError("no user namespaces")
 
-    machines, gaps = LocalMachines(tmp_path, no_sandbox), []
+    machines, gaps = LocalMachines(tmp_path, no_sandbox, None), []
     machines.on_gap = lambda *gap: gaps.append(gap)
     asyncio.run(machines.prepare())
     assert gaps == []

@@ -7,7 +7,7 @@ from functools import partial
 from mountproof.fakes.batch.api.messages import Message
 from mountproof.fakes.batch.config import MAX_SECONDS
 from mountproof.fakes.batch.jobs.records import Attempt, JobRecord, TaskRecord
-from mountproof.fakes.batch.jobs.runner import Runner
+from mountproof.fakes.batch.jobs.runner import Runner, Start
 from mountproof.fakes.batch.jobs.stages import Stages
 from mountproof.fakes.batch.timers import Action, Timers
 from mountproof.fakes.core.faults import Fault
@@ -97,14 +97,15 @@ class Execution:
         def on_exit(exit_code: int) -> None:
             while stops:
                 stops.pop()()
-            self._record_exit(record, task, position, exit_code, scripted)
+            self._record_exit(record, task, position, exit_code, start.is_scripted)
             if self.counts_as_failure(runnable, exit_code):
                 attempt.exit_code = attempt.exit_code or exit_code
             if not runnable.background:
                 self._continue(record, task, attempt)
 
-        stop, scripted = self.runner.start(record, task, runnable, on_exit)
-        stops.append(stop)
+        start = Start(record, task, attempt, position, on_exit)
+        self.runner.start(start)
+        stops.append(start.stop)
         if limit := _seconds(runnable.timeout):
             stops.append(self.timers.after(limit, partial(on_exit, TIMED_OUT)).cancel)
         attempt.stops += stops

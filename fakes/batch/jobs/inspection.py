@@ -23,7 +23,8 @@ def task_json(task: TaskRecord) -> Json:
         "attempts": task.retries + 1 if task.vm else 0,
         "failures": [code for event in events if (code := event.task_execution.exit_code)],
         "output": task.output,
-        "scripted": task.scripted,
+        "scripted": bool(task.scripted_because),
+        "scripted_because": task.scripted_because,
         "events": [event.description for event in events],
         "vm": task.vm.name if task.vm else None,
     }

@@ -157,7 +157,7 @@ class Lifecycle:
             record.pending.append(task)
             self._free_slot(record, vm)
         elif vm.mount_error:
-            self.runner.write_output(record, task, "ERROR", vm.mount_error + "\n", log="agent")
+            self.runner.write_output(record, task, "ERROR", vm.mount_error + "\n")
             self._finish(record, task, vm, MOUNT_FAILED, vm.mount_error)
         else:
             if record.state is JobState.SCHEDULED:

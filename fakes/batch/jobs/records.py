@@ -19,6 +19,7 @@ class Attempt:
     on_end: Callable[[int], None]
     position: int = 0
     exit_code: int = 0
+    has_scripted_container: bool = False
     stops: list[Action] = field(default_factory=list)
     """Ends each timer and process that the attempt started."""
 
@@ -32,7 +33,8 @@ class TaskRecord:
     retries: int = 0
     exit_code: int | None = None
     output: str = ""
-    scripted: bool = False
+    scripted_because: str = ""
+    """Why its first runnable with a scripted outcome did not really run."""
 
     @property
     def state(self) -> TaskState:

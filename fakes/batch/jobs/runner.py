@@ -1,15 +1,19 @@
-"""Starts one runnable, as a real script or as a scripted outcome, and keeps its output."""
+"""Starts one runnable, for real or as a scripted outcome, and keeps its output."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from mountproof.fakes.batch.api.messages import LogsPolicy, Message
-from mountproof.fakes.batch.config import Outcome
-from mountproof.fakes.batch.jobs.records import JobRecord, TaskRecord
+from mountproof.fakes.batch.config import BatchConfig, Outcome
+from mountproof.fakes.batch.containers.binds import Bind
+from mountproof.fakes.batch.containers.container import Container, container_of
+from mountproof.fakes.batch.containers.errors import CannotRun, DockerError
+from mountproof.fakes.batch.jobs.log_files import log_lines, log_paths
+from mountproof.fakes.batch.jobs.records import Attempt, JobRecord, TaskRecord
 from mountproof.fakes.batch.logging.entries import Logs
 from mountproof.fakes.batch.timers import Action, Timers
-from mountproof.fakes.batch.vm.records import HOSTS_FILE, Machines, Script
+from mountproof.fakes.batch.vm.records import HOSTS_FILE, Machines, Runnable, Vm
 from mountproof.fakes.core.journal import Journal
 
 MAX_OUTPUT_CHARACTERS = 1 << 20
@@ -17,24 +21,49 @@ _SUCCESS = Outcome()
 
 
 @dataclass
+class Start:
+    """One runnable of one attempt."""
+
+    record: JobRecord
+    task: TaskRecord
+    attempt: Attempt
+    position: int
+    on_exit: Callable[[int], None]
+    is_scripted: bool = False
+    stops: list[Action] = field(default_factory=list)
+
+    @property
+    def runnable(self) -> Message:
+        return self.record.spec.runnables[self.position]
+
+    def stop(self) -> None:
+        while self.stops:
+            self.stops.pop()()
+
+
+@dataclass
 class Runner:
+    config: BatchConfig
     outcomes: list[Outcome]
     machines: Machines | None
-    """Without any, scripts get a scripted outcome as containers do."""
+    """Without any, every outcome is scripted."""
     logs: Logs
     timers: Timers
     journal: Journal
 
-    def start(
-        self, record: JobRecord, task: TaskRecord, runnable: Message, on_exit: Callable[[int], None]
-    ) -> tuple[Action, bool]:
-        """Return what stops the runnable, and whether its outcome is scripted."""
-        variables = self.task_environment(record, task, runnable)
-        if (outcome := self._scripted_outcome(runnable, variables)) is None:
-            return self._run_script(record, task, runnable, variables, on_exit), False
-        task.scripted = True
-        self.write_output(record, task, "INFO", outcome.output)
-        return self.timers.after(outcome.seconds, partial(on_exit, outcome.exit_code)).cancel, True
+    def start(self, start: Start) -> None:
+        variables = self.task_environment(start.record, start.task, start.runnable)
+        if obstacle := self._obstacle(start):
+            self._script(start, self._outcome(start, variables) or _SUCCESS, obstacle)
+        elif outcome := self._outcome(start, variables, could_run=True):
+            self._script(start, outcome, "one of the world's outcomes matches it")
+        else:
+            try:
+                self._run(start, variables)
+            except CannotRun as cause:
+                self._fall_short(start, variables, str(cause))
+            except DockerError as error:
+                self._play(start, "ERROR", f"docker: {error}.\n", error.EXIT_CODE)
 
     def task_environment(
         self, record: JobRecord, task: TaskRecord, runnable: Message
@@ -53,45 +82,101 @@ class Runner:
         }
 
     def write_output(
-        self, record: JobRecord, task: TaskRecord, severity: str, text: str, log: str = "task"
-    ) -> None:
-        text = text[: MAX_OUTPUT_CHARACTERS - len(task.output)]
-        task.output += text
-        if record.job.logs_policy.destination == LogsPolicy.CLOUD_LOGGING:
-            self.logs.write(record.job, task.index, f"batch_{log}_logs", severity, text)
-        if text:
-            self.journal.record("output", text.strip()[:200], job=record.id, task=task.index)
-
-    def _scripted_outcome(self, runnable: Message, variables: dict[str, str]) -> Outcome | None:
-        """None for a script that really runs."""
-        runs = runnable.HasField("script") and self.machines is not None
-        container, script = runnable.container, runnable.script
-        words = [container.image_uri, container.entrypoint, *container.commands]
-        text = " ".join([*words, script.text, script.path, *map("=".join, variables.items())])
-        for outcome in reversed(self.outcomes):
-            if outcome.times != 0 and outcome.match in text and (outcome.scripts or not runs):
-                outcome.times = outcome.times and outcome.times - 1
-                return outcome
-        return None if runs else _SUCCESS
-
-    def _run_script(
         self,
         record: JobRecord,
         task: TaskRecord,
-        runnable: Message,
-        variables: dict[str, str],
-        on_exit: Callable[[int], None],
-    ) -> Action:
+        severity: str,
+        text: str,
+        position: int | None = None,
+    ) -> None:
+        """A runnable's, or without its `position` the agent's own."""
+        text = text[: MAX_OUTPUT_CHARACTERS - len(task.output)]
+        if not text:
+            return
+        task.output += text
+        destination = record.job.logs_policy.destination
+        if destination == LogsPolicy.CLOUD_LOGGING:
+            log = "batch_agent_logs" if position is None else "batch_task_logs"
+            self.logs.write(record.job, task.index, log, severity, text)
+        elif destination == LogsPolicy.PATH and self.machines and task.vm and position is not None:
+            lines = log_lines(record, task, position, severity, text, self.timers.now())
+            for path in log_paths(record, task, severity):
+                self.machines.append(task.vm, path, lines)
+        self.journal.record("output", text.strip()[:200], job=record.id, task=task.index)
+
+    def default_binds(self, vm: Vm) -> list[Bind]:
+        """What a container gets if it has no `volumes` of its own."""
+        return [
+            Bind(it.path, it.path, it.disk is not None and it.disk.kind == "existing")
+            for it in vm.mounts
+        ]
+
+    def _obstacle(self, start: Start) -> str:
+        if self.machines is None:
+            return "this fake runs nothing"
+        if not start.runnable.HasField("container"):
+            return ""
+        if self.config.containers != "run":
+            return 'the world does not have containers = "run"'
+        # It would miss the files of the one that did not run.
+        return "an earlier container did not run" if start.attempt.has_scripted_container else ""
+
+    def _outcome(
+        self, start: Start, variables: dict[str, str], could_run: bool = False
+    ) -> Outcome | None:
+        container, script = start.runnable.container, start.runnable.script
+        words = [container.image_uri, container.entrypoint, *container.commands]
+        text = " ".join([*words, script.text, script.path, *map("=".join, variables.items())])
+        for outcome in reversed(self.outcomes):
+            if outcome.times != 0 and outcome.match in text and (outcome.scripts or not could_run):
+                outcome.times = outcome.times and outcome.times - 1
+                return outcome
+        return None
+
+    def _run(self, start: Start, variables: dict[str, str]) -> None:
+        record, task, script = start.record, start.task, start.runnable.script
         assert self.machines is not None
         assert task.vm is not None
-        for environment in _environments(record, task, runnable):
+        container = self._container(start.runnable, variables, task.vm)
+        for environment in _environments(record, task, start.runnable):
             if environment.secret_variables or environment.HasField("encrypted_variables"):
                 self.journal.record_gap("secret and encrypted variables")
         vms = record.vms if record.group.require_hosts_file else []
-        hosts = [f"{record.id}-{vm.id}" for vm in vms if not vm.deleted]
-        on_output = partial(self.write_output, record, task)
-        text, path = runnable.script.text, runnable.script.path
-        return self.machines.run(Script(task.vm, text, path, variables, hosts, on_output, on_exit))
+        runnable = Runnable(
+            vm=task.vm,
+            text=script.text,
+            path=script.path,
+            container=container,
+            environment=variables,
+            hosts=[f"{record.id}-{vm.id}" for vm in vms if not vm.deleted],
+            on_output=partial(self.write_output, record, task, position=start.position),
+            on_exit=start.on_exit,
+            on_shortfall=partial(self._fall_short, start, variables),
+        )
+        start.stops.append(self.machines.run(runnable))
+
+    def _container(self, runnable: Message, variables: dict[str, str], vm: Vm) -> Container | None:
+        if not runnable.HasField("container"):
+            return None
+        stand_ins = self.config.container_images
+        return container_of(runnable.container, variables, self.default_binds(vm), stand_ins)
+
+    def _fall_short(self, start: Start, variables: dict[str, str], cause: str) -> None:
+        cause = f"{start.runnable.container.image_uri or 'a script'}: {cause}"
+        self.journal.record("scripted", cause, job=start.record.id, task=start.task.index)
+        self._script(start, self._outcome(start, variables) or _SUCCESS, cause)
+
+    def _script(self, start: Start, outcome: Outcome, cause: str) -> None:
+        start.is_scripted = True
+        start.attempt.has_scripted_container |= start.runnable.HasField("container")
+        start.task.scripted_because = start.task.scripted_because or cause
+        self._play(start, "INFO", outcome.output, outcome.exit_code, outcome.seconds)
+
+    def _play(
+        self, start: Start, severity: str, output: str, exit_code: int, seconds: float = 0
+    ) -> None:
+        self.write_output(start.record, start.task, severity, output, start.position)
+        start.stops.append(self.timers.after(seconds, partial(start.on_exit, exit_code)).cancel)
 
 
 def _environments(record: JobRecord, task: TaskRecord, runnable: Message) -> list[Message]:

@@ -7,14 +7,13 @@ from mountproof.fakes.batch.api.errors import ApiError, Code, invalid
 from mountproof.fakes.batch.api.messages import Message, TaskGroup
 from mountproof.fakes.batch.config import MAX_DISK_GB, is_plain_path
 from mountproof.fakes.batch.jobs.records import instance_policy
+from mountproof.fakes.batch.vm.launcher import SYSTEM_FOLDERS
 from mountproof.fakes.batch.vm.mounts import mount_options
 
 MAX_TASKS = 100_000
 MAX_RUNNABLES = 100
 MAX_DISKS = 127
 MAX_LABELS = 64
-SYSTEM_FOLDERS = ("bin", "dev", "etc", "lib", "lib32", "lib64", "proc", "run", "sbin", "usr")
-"""What a task's root is made of, and so where no volume can go."""
 
 _JOB_ID = re.compile(r"[a-z]([a-z0-9-]{0,61}[a-z0-9])?")
 _UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)

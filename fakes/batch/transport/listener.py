@@ -29,9 +29,9 @@ class Listener:
         self.clients: WeakSet[asyncio.Transport] = WeakSet()
         self._grpc: asyncio.Task[GrpcServer] | None = None
 
-    def listen(self, server: socket.socket) -> None:
+    def listen(self, server: socket.socket) -> asyncio.Task[None]:
         server.setblocking(False)
-        self.tasks.spawn(self._accept(server))
+        return self.tasks.spawn(self._accept(server))
 
     async def close(self) -> None:
         await self.tasks.cancel()

@@ -1,15 +1,22 @@
 """The files behind a world's VMs: disk images, and roots with the volumes in place."""
 
 import itertools
+import os
 import threading
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from mountproof.fakes.batch.config import Content
+from mountproof.fakes.batch.containers.binds import clean
 from mountproof.fakes.batch.storage.buckets import Bucket
 from mountproof.fakes.batch.vm import ext4
 from mountproof.fakes.batch.vm.bucket_folder import BucketFolder
-from mountproof.fakes.batch.vm.records import HOSTS_FILE, Mount, Script, Vm
-from mountproof.fakes.batch.vm.sandbox import NOTES, SCRIPTS, Sandbox, make_folders
+from mountproof.fakes.batch.vm.launcher import SYSTEM_FOLDERS
+from mountproof.fakes.batch.vm.orders import Endpoint, Orders
+from mountproof.fakes.batch.vm.records import Mount, Vm
+from mountproof.fakes.batch.vm.sandbox import NOTES, Sandbox, make_folders
+
+_APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK
 
 
 class Images:
@@ -32,14 +39,20 @@ class Images:
 
 class VmFiles:
     def __init__(
-        self, folder: Path, vm: Vm, sandbox: Sandbox, images: Images, notes: Bucket
+        self,
+        folder: Path,
+        vm: Vm,
+        sandbox: Sandbox,
+        images: Images,
+        notes: Bucket,
+        endpoint: Endpoint,
     ) -> None:
-        self._folder, self._images = folder, images
+        self._folder, self._vm, self._images = folder, vm, images
         self._serials = itertools.count()
-        self._mounts = [(mount.path, mount.read_only) for mount in vm.mounts]
         self.buckets: list[BucketFolder] = []
         folder.mkdir()
         self._root = sandbox.new_root(folder / "root")
+        self.orders = Orders(self._root, vm.mounts, endpoint)
         try:
             self.buckets.append(BucketFolder(notes, "", make_folders(self._root.path, NOTES)))
             for mount in sorted(vm.mounts, key=lambda mount: mount.path):
@@ -48,23 +61,28 @@ class VmFiles:
             self.close()
             raise
 
-    def orders(self, script: Script) -> bytes:
-        """Put a script on the VM, and tell the launcher how to run it."""
-        command = script.path or f"{SCRIPTS}/script-{next(self._serials)}"
-        if not script.path:
-            self._write(command, script.text)
-        if script.hosts and not Path(f"{self._root.path}{HOSTS_FILE}").exists():
-            self._write(HOSTS_FILE, "".join(f"{host}\n" for host in script.hosts))
-        return self._root.orders(command, script.environment, self._mounts)
+    def append(self, path: str, text: str) -> None:
+        """Through no link, since a script's link could lead to the host's files."""
+        path = clean(path)
+        holders = [it for it in self._vm.mounts if path.startswith(f"{it.path}/")]
+        if path.split("/")[1] in SYSTEM_FOLDERS or any(it.read_only for it in holders):
+            return
+        *folders, name = path[1:].split("/")
+        with suppress(OSError, ValueError), ExitStack() as stack:
+            parent = os.open(self._root.path, os.O_DIRECTORY)
+            stack.callback(os.close, parent)
+            for folder in folders:
+                with suppress(FileExistsError):
+                    os.mkdir(folder, dir_fd=parent)
+                    os.chmod(folder, 0o777, dir_fd=parent)
+                parent = os.open(folder, os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=parent)
+                stack.callback(os.close, parent)
+            with os.fdopen(os.open(name, _APPEND, 0o644, dir_fd=parent), "ab") as file:
+                file.write(text.encode())
 
     def close(self) -> None:
         while self.buckets:
             self.buckets.pop().close()
-
-    def _write(self, inside: str, text: str) -> None:
-        path = Path(f"{self._root.path}{inside}")
-        path.write_bytes(text.encode())
-        path.chmod(0o755)
 
     def _mount(self, mount: Mount) -> None:
         folder = make_folders(self._root.path, mount.path)

@@ -1,10 +1,11 @@
-"""A VM with its disks and mounts, and a script to run on it."""
+"""A VM with its disks and mounts, and what runs on it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from mountproof.fakes.batch.config import Content
+from mountproof.fakes.batch.containers.container import Container
 from mountproof.fakes.batch.storage.buckets import Bucket
 from mountproof.fakes.batch.timers import Action
 
@@ -32,6 +33,8 @@ class Mount:
     replays_journal: bool = True
     bucket: Bucket | None = None
     prefix: str = ""
+    owner: int | None = None
+    """The one user, beside root, who may write. None if any may."""
 
 
 @dataclass(eq=False, slots=True)
@@ -49,26 +52,32 @@ class Vm:
 
 
 @dataclass(frozen=True)
-class Script:
-    """A script runnable, ready to run on a VM. One of `text` and `path` is set."""
+class Runnable:
+    """Ready to run on a VM. One of `text`, `path` and `container` is set."""
 
     vm: Vm
     text: str
     path: str
+    container: Container | None
     environment: dict[str, str]
     hosts: list[str]
     on_output: Callable[[str, str], None]
     """Takes a severity and text."""
     on_exit: Callable[[int], None]
+    on_shortfall: Callable[[str], None]
+    """Called in place of `on_exit`, with the cause, if we lack what the real VM would have."""
 
 
 class Machines(Protocol):
-    """Where scripts really run."""
+    """Where scripts and containers really run."""
 
     async def prepare(self) -> None: ...
 
-    def run(self, script: Script) -> Action:
-        """Start a script, and return what kills it."""
+    def run(self, runnable: Runnable) -> Action:
+        """Start it, and return what kills it."""
+
+    def append(self, vm: Vm, path: str, text: str) -> None:
+        """Add to a file on a VM, if the VM is up and the file can be written."""
 
     def delete(self, vm: Vm) -> None: ...
 

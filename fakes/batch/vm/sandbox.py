@@ -16,22 +16,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
+import mountproof
+from mountproof.fakes.batch.vm import launcher, programs
 from mountproof.fakes.batch.vm.ext4 import ToolError
 from mountproof.fakes.core.files import make_folder
 
-LAUNCHER = [sys.executable, "-I", "-S", str(Path(__file__).with_name("launcher.py"))]
-FAILURE_PREFIX = "mountproof sandbox: "
-"""How the launcher starts its own complaints. It shares no imports with us."""
+_START = "import sys; sys.path.append(sys.argv[1]); import {0}.main; {0}.main.main()"
+LAUNCHER = [
+    *(sys.executable, "-I", "-S", "-X", "utf8", "-c", _START.format(launcher.__name__)),
+    str(Path(mountproof.__file__).parent.parent),
+]
 HOME = "/home/batch"
 SCRIPTS = "/run/batch"
 NOTES = "/var/spool/notes"
 """Files that scripts leave here outlive the VM, wherever a client sends the scripts' output."""
 
-_SCRATCH = ("/tmp", "/var/tmp", HOME, NOTES)
-_SEARCH_PATH = "/usr/local/bin:/usr/bin:/bin"
+SCRATCH = ("/tmp", "/var/tmp", HOME, NOTES)
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 _FORBIDDING = os.ST_NODEV | os.ST_NOEXEC
 _DEVICES = {"null": 3, "zero": 5, "full": 7, "random": 8, "urandom": 9}
+_NO_CLOUD_TOOL = 'echo "mountproof: the stand-in lacks ${0##*/} in a chroot" >&2; exit 127'
 _TOOLS = """
     sh bash [ awk base64 basename cat chmod cksum cmp comm cp cut date dd df diff dirname du echo
     env expr false find flock grep gzip head hostname id join ln ls md5sum mkdir mkfifo mktemp mv
@@ -46,25 +52,25 @@ class Root:
     path: Path
     user: int | None
     """None inside a user namespace, where the fake's own user is root."""
-    borrowed: Sequence[str] = ()
-    """The host's paths that show through, read-only."""
+    borrowed: Sequence[tuple[str, str]] = ()
+    """The host's paths that show through, read-only, and where."""
+    programs: Sequence[Path] = ()
+    """More of them, for which the root has no mount point."""
 
-    def orders(
-        self, command: str, variables: dict[str, str], mounts: list[tuple[str, bool]]
-    ) -> bytes:
-        """What the launcher reads. A mount is a path, and whether it is read-only."""
-        variables = {"PATH": _SEARCH_PATH, "HOME": HOME, "LANG": "C.UTF-8"} | variables
-        return marshal.dumps(
-            {
-                "root": str(self.path),
-                "user": self.user,
-                "borrowed": list(self.borrowed),
-                "mounts": sorted((dict.fromkeys(_SCRATCH, False) | dict(mounts)).items()),
-                "home": HOME,
-                "command": command.encode(),
-                "environment": {name.encode(): text.encode() for name, text in variables.items()},
-            }
-        )
+    def orders(self) -> dict[str, Any]:
+        """What the launcher needs to know of every run in this root."""
+        return {
+            "root": str(self.path),
+            "user": self.user,
+            "identity": (0, 0),
+            "borrowed": list(self.borrowed),
+            "programs": [],
+            "mounts": [],
+            "home": HOME,
+            "environment": {},
+            "port": None,
+            "container": None,
+        }
 
     def hand_over(self, folder: Path, writable: bool) -> None:
         """Let tasks read a tree. In a chroot, owning it is what lets them write."""
@@ -76,21 +82,34 @@ class Root:
 
 
 class Sandbox(ABC):
-    def prepare(self) -> None:  # noqa: B027
+    def __init__(self, directory: Path) -> None:
+        self._shared = directory / type(self).__name__.lower()
+        self._lock = threading.Lock()
+        self._is_prepared = False
+
+    def prepare(self) -> None:
         """Make what all roots share, unless it is there."""
+        with self._lock:
+            if not self._is_prepared:
+                self._fill_shared()
+                self._is_prepared = True
 
     def new_root(self, path: Path) -> Root:
-        for folder in ("/dev", "/etc", "/proc", SCRIPTS, *_SCRATCH):
+        for folder in ("/dev/shm", "/etc", "/proc", SCRIPTS, *SCRATCH):
             make_folders(path, folder)
+        self.prepare()
         root = self._populate(path)
         user = root.user or 0
         account = f"{'batch' if user else 'root'}:x:{user}:"
         for name, line in {"passwd": f"{user}::{HOME}:/bin/sh", "group": ""}.items():
             (path / "etc" / name).write_text(f"{account}{line}\n")
             (path / "etc" / name).chmod(0o644)
-        for folder in _SCRATCH:
+        for folder in SCRATCH:
             root.hand_over(path / folder[1:], writable=True)
         return root
+
+    @abstractmethod
+    def _fill_shared(self) -> None: ...
 
     @abstractmethod
     def _populate(self, path: Path) -> Root:
@@ -99,6 +118,9 @@ class Sandbox(ABC):
 
 class Namespaces(Sandbox):
     """The host's programs, read-only, in new user, mount, process and network namespaces."""
+
+    def _fill_shared(self) -> None:
+        self._programs = programs.make_programs(self._shared)
 
     def _populate(self, path: Path) -> Root:
         wanted = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives"]
@@ -110,47 +132,44 @@ class Namespaces(Sandbox):
                 inside.symlink_to(host.readlink())
                 continue
             inside.mkdir() if host.is_dir() else inside.touch()
-            borrowed.append(str(host))
+            borrowed.append((str(host), str(host)))
         for name, target in {"fd": "", "stdin": "/0", "stdout": "/1", "stderr": "/2"}.items():
             (path / "dev" / name).symlink_to(f"/proc/self/fd{target}")
-        return Root(path, None, borrowed)
+        make_folders(path, programs.INSIDE)
+        return Root(path, None, [*borrowed, (str(self._shared), programs.INSIDE)], self._programs)
 
 
 class Chroot(Sandbox):
     """Copies of common programs, and a user id for each VM. It needs root, but no mounts."""
 
     def __init__(self, directory: Path) -> None:
-        self._toolbox = directory / "toolbox"
-        self._files: list[str] = []
-        self._lock = threading.Lock()
+        super().__init__(directory)
         self._serials = itertools.count(secrets.randbelow(20_000))
 
-    def prepare(self) -> None:
-        with self._lock:
-            self._files = self._files or self._fill_toolbox()
-
     def _populate(self, path: Path) -> Root:
-        self.prepare()
         for folder in {name.rpartition("/")[0] for name in self._files}:
             make_folders(path, folder)
         for name in self._files:
-            os.link(f"{self._toolbox}{name}", f"{path}{name}")
+            os.link(f"{self._shared}{name}", f"{path}{name}")
         (path / "bin").symlink_to("usr/bin")
         # Above ordinary accounts, and inside the 65,536 ids of a rootless container.
         return Root(path, 40_000 + next(self._serials) % 20_000)
 
-    def _fill_toolbox(self) -> list[str]:
-        if os.statvfs(self._toolbox.parent).f_flag & _FORBIDDING:
+    def _fill_shared(self) -> None:
+        if os.statvfs(self._shared.parent).f_flag & _FORBIDDING:
             raise ToolError("a task's chroot needs a TMPDIR mounted without nodev and noexec")
         sources = toolbox_sources()
         for name, source in sources.items():
-            make_folders(self._toolbox, name.rpartition("/")[0])
-            Path(shutil.copyfile(source, f"{self._toolbox}{name}")).chmod(0o755)
-        make_folders(self._toolbox, "/dev")
+            make_folders(self._shared, name.rpartition("/")[0])
+            Path(shutil.copyfile(source, f"{self._shared}{name}")).chmod(0o755)
+        make_folders(self._shared, "/dev")
         for name, minor in _DEVICES.items():
-            os.mknod(self._toolbox / "dev" / name, stat.S_IFCHR, os.makedev(1, minor))
-            (self._toolbox / "dev" / name).chmod(0o666)
-        return [*sources, *(f"/dev/{name}" for name in _DEVICES)]
+            os.mknod(self._shared / "dev" / name, stat.S_IFCHR, os.makedev(1, minor))
+            (self._shared / "dev" / name).chmod(0o666)
+        tools = [f"{programs.FIRST_ON_PATH}/{name}" for name in programs.CLOUD_TOOLS]
+        for name in tools:
+            programs.write_program(Path(f"{self._shared}{name}"), _NO_CLOUD_TOOL)
+        self._files = [*sources, *tools, *(f"/dev/{name}" for name in _DEVICES)]
 
 
 @cache
@@ -174,22 +193,25 @@ def room_in_container(shared: Path) -> Path:
     return Path(tempfile.mkdtemp(dir=next(usable, Path("/dev"))))
 
 
-@cache
-def isolation() -> str:
-    """`namespaces` or `chroot`, whichever works here. Without either, a ToolError."""
-    with tempfile.TemporaryDirectory(prefix="mountproof-probe-") as folder:
-        orders = Namespaces().new_root(Path(folder) / "root").orders("true", {}, [])
-        pipe = subprocess.PIPE
-        with subprocess.Popen(LAUNCHER, stdin=pipe, stderr=pipe, bufsize=0) as probe:
-            assert probe.stdin is not None
-            assert probe.stderr is not None
-            probe.stdin.write(orders)
-            refusal = probe.stderr.read().decode(errors="replace").strip()
-            if probe.wait() == 0:
-                return "namespaces"
+def working_sandbox(directory: Path) -> Sandbox:
+    """Whichever works here, with its shared files in `directory`. Without either, a ToolError."""
+    if not (refusal := why_no_namespaces()):
+        return Namespaces(directory)
     if os.geteuid() == 0:
-        return "chroot"
+        return Chroot(directory)
     raise ToolError(
         f"Batch tasks need user namespaces or root ({refusal}). Allow unprivileged user "
         "namespaces, or use --runtime container"
     )
+
+
+@cache
+def why_no_namespaces() -> str:
+    with tempfile.TemporaryDirectory(prefix="mountproof-probe-") as folder:
+        root, pipe = Namespaces(Path(folder)).new_root(Path(folder) / "root"), subprocess.PIPE
+        with subprocess.Popen(LAUNCHER, stdin=pipe, stderr=pipe, bufsize=0) as probe:
+            assert probe.stdin is not None
+            assert probe.stderr is not None
+            probe.stdin.write(marshal.dumps(root.orders() | {"command": ["true"]}))
+            refusal = probe.stderr.read().decode(errors="replace").strip()
+            return (refusal or "no cause was given") if probe.wait() else ""

@@ -177,6 +177,7 @@ def _inherit(table: dict[str, Any], file: BackendFile, path: Path) -> dict[str, 
     merged.setdefault("self_test", shipped.file.self_test and not file.options)
     merged["driver"] = shipped.command
     merged["options"] = {**shipped.options, **file.options}
+    merged["images"] = {**shipped.file.images, **file.images}
     if shipped.file.build and not file.image:
         context = str(shipped.path.parent / shipped.file.build.context)
         inherited = {**shipped.file.build.model_dump(), "context": context}
@@ -212,6 +213,8 @@ def _suite_of(file: BackendFile, path: Path) -> Suite:
             )
     if file.isolate and suite.network == "host":
         raise UsageError(f"{path}: key `isolate`: the steps of {suite.name} must reach the backend")
+    if file.images and not suite.runs_containers:
+        raise UsageError(f"{path}: key `images`: the fake of {suite.name} runs no containers")
     known = [capability.name for capability in suite.capabilities]
     for name in file.capabilities:
         if name not in known:

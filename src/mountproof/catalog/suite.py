@@ -79,6 +79,8 @@ class Suite:
     """Whose loopback a backend's container gets: its own, the fake's, or the host's."""
     real_service: str = ""
     """Who runs the real service, if a backend that is not isolated could reach it: "Google"."""
+    runs_containers: bool = False
+    """Whether its worlds take `containers` and `container_images`."""
     launch: Callable[[Launch], Program] | None = None
     """How `mountproof fake` runs a command, if not as it stands on the host."""
     local_checks: Callable[[], Iterable[Check]] = tuple

@@ -16,12 +16,14 @@ from mountproof.base.errors import HarnessError, UsageError
 from mountproof.catalog.suite import Launch, Suite, find_suite
 from mountproof.config.program import Program, Runtime, Streams, with_search_paths
 from mountproof.config.toml_file import read_toml, validate
+from mountproof.report.result import SCRIPTED_REMEDY
 from mountproof.run.world_client import RemoteWorld
 from mountproof.runtime.engine import choose_runtime
 from mountproof.runtime.fake import served_fake
 from mountproof.runtime.reaper import Reaper
 from mountproof.runtime.run_directory import RunDirectory
 from mountproof.runtime.signals import interrupt, on_termination
+from mountproof.runtime.stand_ins import on_this_machine
 
 NEWS_SECONDS = 0.5
 """Short, because the world ends only after the fake has answered."""
@@ -33,9 +35,7 @@ def run(
     suite = find_suite(suite_name)
     if isolate and not command:
         raise UsageError("--isolate needs `-- COMMAND...`; a shell will do")
-    config = read_toml(world_file) if world_file else {}
-    if world_file:
-        validate(suite.world_file, config, world_file)
+    config = _read_world(suite, world_file) if world_file else {}
     runtime, reason = choose_runtime(runtime_name)
     inform(f"mountproof: runtime: {runtime} ({reason})")
     if suite.real_service and not isolate:
@@ -52,9 +52,20 @@ def run(
             program = replace(suite.launch(launch), wrapper=wrapper)
             status = _run_program(program, suite, run_directory, reaper)
         world.read_news()
+        for cause in dict.fromkeys(entry.result for entry in world.journal("scripted")):
+            complain(f"an outcome was scripted: {cause}; {SCRIPTED_REMEDY}")
         for gap in world.gaps:
             complain(f"the fake fell short: {gap}")
         return status
+
+
+def _read_world(suite: Suite, path: Path) -> dict[str, Any]:
+    table = read_toml(path)
+    world = validate(suite.world_file, table, path)
+    if stand_ins := getattr(world, "container_images", None):
+        disks = {name: it for name, it in table.get("images", {}).items() if name not in stand_ins}
+        return table | {"images": disks, "container_images": on_this_machine(stand_ins, path)}
+    return table
 
 
 @contextlib.contextmanager
@@ -66,8 +77,9 @@ def _fresh_world(
         from mountproof.runtime.images import ensure_image, fakes_build
 
         image = ensure_image(fakes_build(), inform)
+    stand_ins = config.get("container_images", {}).values()
     with (
-        served_fake(suite.fake, image, isolate=isolate) as run_directory,
+        served_fake(suite.fake, image, isolate=isolate, stand_ins=stand_ins) as run_directory,
         contextlib.closing(Reaper()) as reaper,
         contextlib.closing(RemoteWorld(run_directory, suite.fake, config)) as world,
     ):

@@ -25,14 +25,14 @@ from mountproof.report.certificate import (
     seal_of,
     verdict_of,
 )
-from mountproof.report.result import Outcome
+from mountproof.report.result import SCRIPTED_REMEDY, Outcome
 
 
 class Unreadable(Exception):
     """A file is there, but is no certificate."""
 
 
-def run(path: Path, required: list[str], dispensable: list[str]) -> int:
+def run(path: Path, required: list[str], dispensable: list[str], allow_scripted: bool) -> int:
     path = path / "certificate.json" if path.is_dir() else path
     try:
         document, certificate = _read(path)
@@ -49,6 +49,7 @@ def run(path: Path, required: list[str], dispensable: list[str]) -> int:
         causes.append("it was edited: its content does not match its seal")
     causes += _uncertified(certificate, required)
     causes += _switched_off(certificate, dispensable)
+    causes += () if allow_scripted else _scripted(certificate, required)
     say(f"{'REFUSED' if causes else 'ACCEPTED'} {path}")
     for line in causes or _summary(certificate):
         say(f"  - {one_line(line)}")
@@ -174,6 +175,16 @@ def _switched_off(certificate: Certificate, dispensable: list[str]) -> Iterator[
     for name in certificate.switched_off:
         if name not in dispensable:
             yield f"the backend has switched off {name}; to accept that, add --without {name}"
+
+
+def _scripted(certificate: Certificate, required: list[str]) -> Iterator[str]:
+    """Format 1 was made when no container could run, and was accepted so."""
+    scripted = [it for it in certificate.scenarios if it.scripted and it.profile in required]
+    if scripted and certificate.format > 1:
+        yield (
+            f"the fake could not run the jobs of {len(scripted)} of its scenarios, and scripted "
+            f"their outcome; {SCRIPTED_REMEDY}; to accept that, add --allow-scripted"
+        )
 
 
 def _summary(certificate: Certificate) -> Iterator[str]:

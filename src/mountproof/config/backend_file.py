@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StringConstraints, field_validator
 
 from mountproof.base.text import one_line
+from mountproof.fakes.core.stand_in import StandIn
 
 Word = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -35,6 +36,8 @@ class BackendFile(BaseModel):
     description: str = ""
     image: Text | None = None
     build: BuildTable | None = None
+    images: dict[Text, StandIn] = {}
+    """What stands in for the images of the backend's jobs."""
     mounts: list[str] = []
     process_limit: int = Field(default=1024, gt=0)
     isolate: StrictBool = False

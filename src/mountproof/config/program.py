@@ -37,6 +37,8 @@ class Program:
     writable: tuple[Path, ...] = ()
     network: str = "none"
     process_limit: int = 1024
+    seccomp: Path | None = None
+    """A profile in place of Docker's own, for a program that makes user namespaces."""
 
 
 class Streams(NamedTuple):

@@ -14,7 +14,7 @@ class Gate:
     stale_entries: list[str]
     """What is wrong with `[known_failures]`."""
     warnings: list[str]
-    """What does not fail it: an entry that may be stale only by luck, or a lack of isolation."""
+    """What does not fail it: an entry that is stale only by luck, scripted results, exposure."""
 
     @property
     def status(self) -> ExitStatus:

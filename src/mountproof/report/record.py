@@ -18,9 +18,10 @@ from mountproof.config.program import Runtime
 from mountproof.report import certificate
 from mountproof.report.certificate import Certificate, Digests, Scenario, Subject, Verdict
 from mountproof.report.gate import Gate
-from mountproof.report.result import Outcome, Result
+from mountproof.report.result import SCRIPTED_REMEDY, Outcome, Result
 
 NOUNS = ("known failure", Outcome.ERROR)
+MAX_CAUSES_SHOWN = 5
 NOT_RUN = Result(outcome=Outcome.NOT_RUN)
 
 
@@ -153,7 +154,7 @@ class Record:
         stale = list(self._stale_entries())
         certain = [entry.message for entry in stale if entry.is_certain]
         doubtful = [entry.message for entry in stale if not entry.is_certain]
-        warnings = [*doubtful, *filter(None, [self.exposure])]
+        warnings = [*doubtful, *self._scripted_causes(), *filter(None, [self.exposure])]
         return Gate(errors, outcomes[Outcome.FAILED], certain, warnings)
 
     def tally(self, profile: str) -> str:
@@ -225,6 +226,13 @@ class Record:
         )
         document.seal = certificate.seal_of(document.model_dump(mode="json"))
         return document
+
+    def _scripted_causes(self) -> list[str]:
+        causes = Counter(it.scripted_because for it in self.results.values() if it.scripted)
+        return [
+            f"scripted in {count} scenario{'s' * (count > 1)}: {cause}; {SCRIPTED_REMEDY}"
+            for cause, count in causes.most_common(MAX_CAUSES_SHOWN)
+        ]
 
     def _stale_entries(self) -> Iterator[StaleEntry]:
         rows = self.rows

@@ -4,6 +4,8 @@ from enum import StrEnum
 
 from pydantic import BaseModel
 
+SCRIPTED_REMEDY = "to have it run, see `[images]` in docs/fakes/containers.md"
+
 
 class Outcome(StrEnum):
     PASSED = "passed"
@@ -37,6 +39,7 @@ class Result(BaseModel):
     version: str | None = None
     interface: str | None = None
     scripted: bool = False
+    scripted_because: str = ""
     drawn: list[str] = []
     """The values that came from the seed."""
     timeline: list[Moment] = []

@@ -45,8 +45,8 @@ class Context:
         self.started: Started | None = None
         self.interface: str | None = None
         """How the backend met the fake, where a suite has several ways."""
-        self.scripted = False
-        """Whether the fake drew a task's outcome, because it could not run the task."""
+        self.scripted = ""
+        """Why the fake could not run a task and drew its outcome, if it did."""
         self.began = time.monotonic()
         self.notes: list[Entry] = []
         self.attachments: dict[str, str] = {}

@@ -21,7 +21,13 @@ from mountproof.report.folder import ReportFolder
 from mountproof.report.record import Record
 from mountproof.report.result import Outcome, Result
 from mountproof.run.plan import Plan, Setting
-from mountproof.run.preparation import Images, ensure_images, is_isolated, start_daemons
+from mountproof.run.preparation import (
+    Images,
+    ensure_images,
+    is_isolated,
+    locate_stand_ins,
+    start_daemons,
+)
 from mountproof.runtime.engine import choose_runtime
 from mountproof.runtime.reaper import Reaper
 from mountproof.runtime.run_directory import RunDirectory
@@ -64,9 +70,17 @@ class Controller:
         backends = self._plan.backends.values()
         images = ensure_images(backends, runtime)
         self._record_images(images)
-        self._started = start_daemons(backends, run_directory, images, self._config)
+        stand_ins = {
+            it.name: locate_stand_ins(it, run_directory, images.by_backend.get(it.name))
+            for it in backends
+        }
+        visible = [it for each in stand_ins.values() for it in each.values()]
+        self._started = start_daemons(backends, run_directory, images, visible, self._config)
         self._setting = Setting(
-            run_directory=run_directory, seed=self._plan.seed, images=images.by_backend
+            run_directory=run_directory,
+            seed=self._plan.seed,
+            images=images.by_backend,
+            stand_ins=stand_ins,
         )
         return self._setting
 

@@ -72,7 +72,8 @@ class Observation:
         if context is not None:
             result.version = self._version and one_line(shorten(self._clean(self._version), 200))
             result.interface = context.interface
-            result.scripted = context.scripted
+            result.scripted = bool(context.scripted)
+            result.scripted_because = self._line(context.scripted)
             result.drawn = [f"{label}: {value}" for label, value in context.draw.values]
             result.timeline = self._timeline(context)
             result.files = {name: self._clean(text) for name, text in _logs(context) if text}

@@ -20,6 +20,7 @@ from mountproof.catalog.backend import Backend, find_backend
 from mountproof.catalog.lint import lint_suite
 from mountproof.catalog.requirements import Case
 from mountproof.catalog.suite import shipped_suites
+from mountproof.fakes.core.stand_in import StandIn
 from mountproof.report.folder import set_aside
 from mountproof.runtime.run_directory import RunDirectory
 
@@ -34,6 +35,8 @@ class Setting(BaseModel):
     run_directory: RunDirectory
     seed: int
     images: dict[str, str]
+    stand_ins: dict[str, dict[str, StandIn]]
+    """For each backend, its `[images]`."""
     """By backend, for those that run in one."""
 
 

@@ -10,11 +10,13 @@ from mountproof.base.console import say
 from mountproof.base.errors import HarnessError
 from mountproof.catalog.backend import Backend
 from mountproof.config.program import Runtime
+from mountproof.fakes.core.stand_in import StandIn
 from mountproof.run.driver_program import fork_server
 from mountproof.runtime.daemon import Daemon
 from mountproof.runtime.fake import RunningFake
 from mountproof.runtime.isolation import why_no_isolation
 from mountproof.runtime.run_directory import RunDirectory
+from mountproof.runtime.stand_ins import on_this_machine, out_of_image
 
 
 class Images(NamedTuple):
@@ -39,6 +41,21 @@ def ensure_images(backends: Collection[Backend], runtime: Runtime) -> Images:
     )
 
 
+def locate_stand_ins(
+    backend: Backend, run_directory: RunDirectory, image: str | None
+) -> dict[str, StandIn]:
+    """A `program` is the backend's own, so it comes from the image that the backend runs in."""
+    entries = backend.file.images
+    copied = {
+        name: out_of_image(it, image, run_directory)
+        for name, it in entries.items()
+        if image and it.program
+    }
+    others = {name: it for name, it in entries.items() if name not in copied}
+    located = copied | on_this_machine(others, backend.path, backend.options.get("prefix"))
+    return {name: located[name] for name in entries}
+
+
 def is_isolated(backend: Backend, runtime: Runtime) -> bool:
     """Whether it will reach nothing but the fake. One that asks for that gets it, or an error."""
     if runtime == "container" and (backend.file.image or backend.build):
@@ -56,6 +73,7 @@ def start_daemons(
     backends: Collection[Backend],
     run_directory: RunDirectory,
     images: Images,
+    stand_ins: Collection[StandIn],
     config: pytest.Config,
 ) -> Future[None]:
     """In the background. They stop when pytest ends."""
@@ -63,7 +81,10 @@ def start_daemons(
     preloading = {backend.identity: backend for backend in backends if backend.file.preload}
     local = [it for it in backends if it.name not in images.by_backend]
     isolating = {it.suite.fake for it in local if is_isolated(it, run_directory.runtime)}
-    fakes = [RunningFake(it, run_directory, images.fakes, isolate=it in isolating) for it in names]
+    fakes = [
+        RunningFake(it, run_directory, images.fakes, isolate=it in isolating, stand_ins=stand_ins)
+        for it in names
+    ]
     servers = [
         fork_server(it, run_directory, images.by_backend.get(it.name)) for it in preloading.values()
     ]

@@ -54,7 +54,7 @@ class Worker:
         if lacking := backend.lacks(case):
             raise NotApplicable(f"the backend has no {' and no '.join(lacking)}")
         with self._turn_of(backend):
-            world = RemoteWorld(self._setting.run_directory, backend.suite.fake, {})
+            world = self._open_world(backend)
             observation.context = context = Context(
                 backend,
                 world,
@@ -131,6 +131,13 @@ class Worker:
             vars(report)["mountproof_result"] = observation.result().model_dump_json()
             del item.stash[OBSERVATION]
         return report
+
+    def _open_world(self, backend: Backend) -> RemoteWorld:
+        config = {"containers": "run", "container_images": self._setting.stand_ins[backend.name]}
+        suite = backend.suite
+        return RemoteWorld(
+            self._setting.run_directory, suite.fake, config if suite.runs_containers else {}
+        )
 
     def _launch_driver(self, backend: Backend, world: RemoteWorld) -> DriverClient:
         run_directory = self._setting.run_directory

@@ -1,4 +1,4 @@
-"""A program in a container of its own, under Docker's default security settings."""
+"""A program in a container of its own, which is never privileged."""
 
 import contextlib
 import os
@@ -71,6 +71,7 @@ class Container:
             # A name that resolves without a network; shared networks bring their own.
             hostname="localhost" if program.network == "none" else None,
             pids_limit=program.process_limit,
+            security_opt=_security_options(program),
             init=True,
             stdin_open=True,
             use_config_proxy=False,
@@ -93,6 +94,13 @@ class Container:
 def _environment_of(image: str) -> dict[str, str]:
     variables = engine().client.api.inspect_image(image)["Config"].get("Env") or []
     return {"PATH": DEFAULT_PATH, **dict(variable.partition("=")[::2] for variable in variables)}
+
+
+def _security_options(program: Program) -> list[str]:
+    if program.seccomp is None:
+        return []
+    # Docker's AppArmor profile forbids every mount, even inside a user namespace.
+    return [f"seccomp={program.seccomp.read_text()}", "apparmor=unconfined", "no-new-privileges"]
 
 
 def _mounts(program: Program) -> list[Mount]:

@@ -1,10 +1,13 @@
 """Start a fake. `fakes/core/serve.py` is the other end."""
 
 import socket
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
 
+from mountproof.base.package import folder
 from mountproof.config.program import PYTHON, Program
+from mountproof.fakes.core.stand_in import StandIn
 from mountproof.runtime.daemon import Daemon, listen
 from mountproof.runtime.isolation import IsolatedNetwork
 from mountproof.runtime.reaper import Reaper
@@ -15,7 +18,13 @@ PROCESS_LIMIT = 8192
 
 class RunningFake(Daemon):
     def __init__(
-        self, name: str, run_directory: RunDirectory, image: str | None, *, isolate: bool = False
+        self,
+        name: str,
+        run_directory: RunDirectory,
+        image: str | None,
+        *,
+        isolate: bool = False,
+        stand_ins: Iterable[StandIn] = (),
     ) -> None:
         directory = run_directory.fake_directory(name)
         super().__init__(f"the {name} fake", run_directory, directory)
@@ -24,14 +33,17 @@ class RunningFake(Daemon):
             each.chmod(0o711)
         if "." in name:
             run_directory.add_to_library(name.partition(".")[0])
+        seccomp = folder("fakes") / name / "seccomp.json"
         serve = "mountproof.fakes.core.serve"
         self._program = Program(
             command=[PYTHON, "-m", serve, name, str(directory), run_directory.runtime],
             directory=directory,
             environment={"LANG": "C.UTF-8"},
             image=image,
+            readable=tuple(Path(it.folder) for it in stand_ins if it.folder),
             writable=(directory,),
             process_limit=PROCESS_LIMIT,
+            seccomp=seccomp if seccomp.exists() else None,
         )
         self._held = ExitStack()
         self._ports = [
@@ -55,12 +67,12 @@ class RunningFake(Daemon):
 
 @contextmanager
 def served_fake(
-    name: str, image: str | None = None, *, isolate: bool = False
+    name: str, image: str | None = None, *, isolate: bool = False, stand_ins: Iterable[StandIn] = ()
 ) -> Iterator[RunDirectory]:
     """One fake in a run directory of its own: in `image`, or as a local process."""
     with closing(Reaper()) as reaper:
         run_directory = RunDirectory.create("container" if image else "process", reaper)
-        fake = RunningFake(name, run_directory, image, isolate=isolate)
+        fake = RunningFake(name, run_directory, image, isolate=isolate, stand_ins=stand_ins)
         try:
             fake.start()
             yield run_directory

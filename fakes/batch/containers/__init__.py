@@ -1,0 +1,1 @@
+"""What Docker would make of a container runnable. `vm/` runs the result."""

@@ -1,0 +1,73 @@
+"""Turns the entries of `[images]` into folders that a fake can see."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Mapping
+from contextlib import closing
+from pathlib import Path
+
+from mountproof.base.errors import HarnessError, UsageError
+from mountproof.config.program import Program, Streams
+from mountproof.fakes.core.stand_in import StandIn
+from mountproof.runtime.reaper import Reaper
+from mountproof.runtime.run_directory import RunDirectory
+
+_PACK_INSTALLATION = """
+    set -e
+    program=$(command -v -- "$0")
+    installation=$(dirname "$(dirname "$(readlink -f "$program")")")
+    echo "$installation" >&2
+    tar --create --directory=/ --file=- ".$installation"
+"""
+_UNPACK = ["tar", "--extract", "--no-same-owner", "--preserve-permissions", "--file=-"]
+
+
+def on_this_machine(
+    stand_ins: Mapping[str, StandIn], file: Path, prefix: object = None
+) -> dict[str, StandIn]:
+    """`file` holds the entries. A `program` is looked for in `prefix`, or else on the PATH."""
+    located = {}
+    for name, stand_in in stand_ins.items():
+        folder = stand_in.folder and (file.parent / Path(stand_in.folder).expanduser()).resolve()
+        if stand_in.program:
+            found = shutil.which(stand_in.program, path=f"{prefix}/bin" if prefix else None)
+            if found is None:
+                raise UsageError(f"{file}: key `images`: {stand_in.program} is not installed here")
+            folder = Path(found).resolve().parent.parent
+        if folder and not folder.is_dir():
+            raise UsageError(f"{file}: key `images`: {folder} is no folder")
+        # A task has the system's own programs anyway.
+        is_seen = folder in (Path("/"), Path("/usr"), Path("/usr/local")) and not stand_in.at
+        update = {"folder": str(folder) if folder and not is_seen else None, "program": None}
+        located[name] = stand_in.model_copy(update=update)
+    return located
+
+
+def out_of_image(stand_in: StandIn, image: str, run_directory: RunDirectory) -> StandIn:
+    """Copy the installation of its `program` from a backend's image into the run's directory."""
+    copies = Path(tempfile.mkdtemp(prefix="image-", dir=run_directory.directory))
+    copies.chmod(0o755)
+    packer = Program(
+        ["sh", "-c", _PACK_INSTALLATION, str(stand_in.program)], Path("/"), image=image
+    )
+    with (
+        closing(Reaper()) as reaper,
+        tempfile.TemporaryFile(dir=copies) as archive,
+        tempfile.TemporaryFile("w+") as said,
+        Path(os.devnull).open() as nothing,
+    ):
+        streams = Streams(nothing.fileno(), archive.fileno(), said.fileno())
+        running = run_directory.start(packer, streams, reaper)
+        status = running.exit_status(None)
+        running.kill()
+        if status:
+            raise UsageError(f"key `images`: cannot copy {stand_in.program} out of {image}")
+        archive.seek(0)
+        said.seek(0)
+        installation = said.readline().removesuffix("\n")
+        if subprocess.run(_UNPACK, cwd=copies, stdin=archive).returncode:
+            raise HarnessError(f"cannot unpack {installation} in {copies}")
+    update = {"folder": f"{copies}{installation}", "at": stand_in.at or installation}
+    return stand_in.model_copy(update=update | {"program": None})
