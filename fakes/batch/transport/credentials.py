@@ -10,6 +10,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from mountproof.fakes.batch.api.names import Names
+from mountproof.fakes.batch.transport import java
 
 _TRUST_VARIABLES = (
     "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH",
@@ -27,6 +28,11 @@ _METADATA_VARIABLES = ("GCE_METADATA_HOST", "GCE_METADATA_ROOT", "GCE_METADATA_I
 @cache
 def _authority() -> trustme.CA:
     return trustme.CA()
+
+
+@cache
+def _java_trust_store() -> bytes:
+    return java.trust_store(_authority().cert_pem.bytes())
 
 
 @cache
@@ -52,14 +58,15 @@ def client_environment(names: Names, secret: str, folder: Path, port: int) -> di
     address = f"127.0.0.1:{port}"
     ca_file = _publish(folder / ".batch-ca.pem", _authority().cert_pem.bytes())
     key_file = _publish(folder / ".batch-credentials.json", _service_account(names, secret))
-    java = [f"-D{s}.proxyHost=127.0.0.1 -D{s}.proxyPort={port}" for s in ("http", "https")]
+    store_file = _publish(folder / ".batch-ca.p12", _java_trust_store())
+    jar_file = _publish(folder / ".batch-ca.jar", java.google_jar(_java_trust_store()))
     return {
         **dict.fromkeys(_TRUST_VARIABLES, ca_file),
         **dict.fromkeys(_PROXY_VARIABLES, f"http://{address}"),
         **dict.fromkeys(("no_proxy", "NO_PROXY", "no_grpc_proxy"), "127.0.0.1,localhost"),
         **dict.fromkeys(_METADATA_VARIABLES, address),
         "NO_GCE_CHECK": "true",
-        "JAVA_TOOL_OPTIONS": " ".join(java),
+        "JAVA_TOOL_OPTIONS": java.tool_options(port, store_file, jar_file),
         "GOOGLE_APPLICATION_CREDENTIALS": key_file,
         "GOOGLE_CLOUD_PROJECT": names.project,
         # Clients that read this may send no credentials, so the address holds the secret.
