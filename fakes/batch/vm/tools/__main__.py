@@ -1,6 +1,10 @@
-"""The stand-in `gsutil` and `gcloud`."""
+"""`python3 FOLDER gsutil|gcloud ARGUMENT...`, wherever the folder is mounted."""
 
+import os
 import sys
+from importlib import import_module
 
-print(f"mountproof: the stand-in lacks {sys.argv[1]}", file=sys.stderr)
-sys.exit(127)
+if __name__ == "__main__":
+    parent, package = os.path.split(os.path.dirname(os.path.abspath(__file__)))
+    sys.path = [*sys.path[1:], parent]
+    sys.exit(import_module(f"{package}.cli").main(*sys.argv[1:]))
