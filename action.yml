@@ -13,6 +13,9 @@ inputs:
   require:
     description: Profiles, separated by spaces, that must be certified
     default: ""
+  allow-scripted:
+    description: Whether a required profile may rest on scripted outcomes
+    default: "false"
   reports:
     description: Where the reports go
     default: reports
@@ -41,6 +44,7 @@ runs:
         RUNTIME: ${{ inputs.runtime }}
         SELECT: ${{ inputs.select }}
         REQUIRE: ${{ inputs.require }}
+        ALLOW_SCRIPTED: ${{ inputs.allow-scripted }}
         REPORTS: ${{ inputs.reports }}
       run: |
         mountproof="$RUNNER_TEMP/mountproof/bin/mountproof"
@@ -49,6 +53,8 @@ runs:
         "$mountproof" certify --backend="$BACKEND" --runtime="$RUNTIME" --reports="$REPORTS" \
           -m "$SELECT" || status=$?
         read -r -d '' -a profiles <<< "$REQUIRE" || true
+        flags=("${profiles[@]/#/--require=}")
+        [ "$ALLOW_SCRIPTED" != true ] || flags+=(--allow-scripted)
         found=false
         for summary in "$REPORTS"/*/summary.md; do
           # An earlier step may have left the reports of another backend.
@@ -56,7 +62,7 @@ runs:
           found=true
           cat "$summary" >> "$GITHUB_STEP_SUMMARY"
           if [ "$status" = 0 ] && [ "${#profiles[@]}" -gt 0 ]; then
-            "$mountproof" verify "${profiles[@]/#/--require=}" -- "${summary%/*}" || status=$?
+            "$mountproof" verify "${flags[@]}" -- "${summary%/*}" || status=$?
           fi
         done
         if [ "$status" = 0 ] && ! "$found"; then

@@ -9,6 +9,7 @@ MODULES = (
     "slurm",
     "datawarp",
     "batch",
+    "containers",
     "wine",
     "growth",
     "worlds",

@@ -71,12 +71,17 @@ def fill_with_jobs(count: int) -> None:
 
 def run_a_job(world: RemoteWorld) -> None:
     world.call("add_snapshot", name="conda", files={"env.txt": "hello"})
-    with _connection(world) as connection:
-        _ask(connection, f"Bearer {world.secret}", f"/v1/{PARENT}/jobs?jobId=j", JOB)
-    while world.call("job", job="j")["status"]["state"] not in ("SUCCEEDED", "FAILED"):
-        world.read_news(wait=1)
-    if "env.txt" not in (output := world.call("output", job="j")):
+    if "env.txt" not in (output := output_of(world, JOB, "j")):
         raise RuntimeError(f"the job did not see its disk: {output}")
+
+
+def output_of(world: RemoteWorld, job: object, name: str) -> str:
+    """Send a job, and wait for its end."""
+    with _connection(world) as connection:
+        _ask(connection, f"Bearer {world.secret}", f"/v1/{PARENT}/jobs?jobId={name}", job)
+    while world.call("job", job=name)["status"]["state"] not in ("SUCCEEDED", "FAILED"):
+        world.read_news(wait=1)
+    return str(world.call("output", job=name))
 
 
 def _get_job_row() -> Row:

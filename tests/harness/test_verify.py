@@ -7,6 +7,7 @@ import jsonschema
 import pytest
 
 from mountproof import __version__
+from mountproof.base.package import digest
 from mountproof.cli import main
 from mountproof.report.certificate import seal_of
 from tests.harness.backends import LOCALLY
@@ -186,3 +187,36 @@ def test_what_is_no_certificate_gets_a_message(tmp_path, verify, content, status
 def test_certificates_of_every_released_format_are_accepted(verify, stored):
     status, output = verify(stored, "--require=diagnostics")
     assert status == 0, output
+
+
+def script_the_first(directory, **changes):
+    """As a run would have left it, with evidence and digest to match."""
+
+    def change(certificate):
+        scenario = next(it for it in certificate["scenarios"] if it["evidence"])
+        name = f"{scenario['evidence']}/result.json"
+        result = json.dumps(json.loads((directory / name).read_text()) | {"scripted": True})
+        (directory / name).write_text(result)
+        certificate["digests"]["evidence"][name] = digest(result.encode())
+        scenario["scripted"] = changes.pop("scripted", True)
+        certificate.update(changes)
+
+    edit(directory, change, reseal=True)
+
+
+def test_a_scripted_result_is_accepted_only_when_allowed(reports, verify):
+    script_the_first(reports / GOOD)
+    status, output = verify(reports / GOOD)
+    assert (status, "add --allow-scripted" in output) == (1, True)
+    assert verify(reports / GOOD, "--allow-scripted")[0] == 0
+
+
+def test_format_1_was_accepted_with_scripted_results_and_still_is(reports, verify):
+    script_the_first(reports / GOOD, format=1)
+    assert verify(reports / GOOD)[0] == 0
+
+
+def test_hiding_that_a_result_was_scripted_is_an_edit(reports, verify):
+    script_the_first(reports / GOOD, scripted=False)
+    status, output = verify(reports / GOOD)
+    assert (status, "its evidence says passed (scripted)" in output) == (1, True)

@@ -38,6 +38,7 @@ def test_actionlint_accepts_the_action_and_the_workflows(tmp_path):
     ("given", "status", "summary"),
     [
         ({"require": "core"}, 0, "| core | **certified** |"),
+        ({"require": "core", "allow-scripted": "true"}, 0, "| core | **certified** |"),
         ({"require": "core\nvolumes\n"}, 1, "| volumes | **not-claimed** |"),
         ({"require": "core", "select": "WV-001"}, 1, "| core | **incomplete** |"),
         ({"backend": "reference-winvolume+needs-volume-name", "select": "WV-001"}, 1, "**WV-001**"),
@@ -51,7 +52,7 @@ def test_the_action_gates_and_writes_a_summary(tmp_path, given, status, summary)
     (step,) = [step for step in ACTION["runs"]["steps"] if step.get("name") == "Certify"]
     inputs = {name: spec["default"] for name, spec in ACTION["inputs"].items()} | given
     variables = {
-        key: inputs[re.findall(r"inputs\.(\w+)", use)[0]] for key, use in step["env"].items()
+        key: inputs[re.findall(r"inputs\.([\w-]+)", use)[0]] for key, use in step["env"].items()
     }
     variables |= {"RUNNER_TEMP": str(tmp_path), "GITHUB_STEP_SUMMARY": str(tmp_path / "summary")}
     shell = ["bash", "-eo", "pipefail", "-c", step["run"]]

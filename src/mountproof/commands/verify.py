@@ -49,7 +49,7 @@ def run(path: Path, required: list[str], dispensable: list[str], allow_scripted:
         causes.append("it was edited: its content does not match its seal")
     causes += _uncertified(certificate, required)
     causes += _switched_off(certificate, dispensable)
-    causes += () if allow_scripted else _scripted(certificate, required)
+    causes += () if allow_scripted else _scripted(certificate)
     say(f"{'REFUSED' if causes else 'ACCEPTED'} {path}")
     for line in causes or _summary(certificate):
         say(f"  - {one_line(line)}")
@@ -97,9 +97,9 @@ def _altered_evidence(certificate: Certificate, directory: Path) -> Iterator[str
         if name not in intact and name in certificate.digests.evidence:
             continue
         shown = _outcome_in(intact.pop(name)) if name in intact else Outcome.NOT_RUN
-        if shown != scenario.outcome:
+        if shown != (given := _standing(scenario.outcome, scenario.scripted)):
             yield (
-                f"an outcome was edited: {_label(scenario)} is given as {scenario.outcome}, "
+                f"an outcome was edited: {_label(scenario)} is given as {given}, "
                 f"but its evidence says {shown}"
             )
     for name in intact:
@@ -116,9 +116,14 @@ def _evidence(directory: Path, name: str) -> bytes | None:
         return None
 
 
-def _outcome_in(result: bytes) -> object:
+def _standing(outcome: object, scripted: object) -> str:
+    return f"{outcome} (scripted)" if scripted else str(outcome)
+
+
+def _outcome_in(result: bytes) -> str:
     try:
-        return json.loads(result)["outcome"]
+        members = json.loads(result)
+        return _standing(members["outcome"], members["scripted"])
     except (ValueError, KeyError, TypeError, RecursionError):
         return "nothing readable"
 
@@ -177,9 +182,9 @@ def _switched_off(certificate: Certificate, dispensable: list[str]) -> Iterator[
             yield f"the backend has switched off {name}; to accept that, add --without {name}"
 
 
-def _scripted(certificate: Certificate, required: list[str]) -> Iterator[str]:
+def _scripted(certificate: Certificate) -> Iterator[str]:
     """Format 1 was made when no container could run, and was accepted so."""
-    scripted = [it for it in certificate.scenarios if it.scripted and it.profile in required]
+    scripted = [it for it in certificate.scenarios if it.scripted]
     if scripted and certificate.format > 1:
         yield (
             f"the fake could not run the jobs of {len(scripted)} of its scenarios, and scripted "

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from pydantic import BaseModel
 
-SCRIPTED_REMEDY = "to have it run, see `[images]` in docs/fakes/containers.md"
+SCRIPTED_REMEDY = "name the image's programs in [images], or see docs/fakes/containers.md"
 
 
 class Outcome(StrEnum):
