@@ -10,6 +10,7 @@ MODULES = (
     "datawarp",
     "batch",
     "containers",
+    "storage",
     "wine",
     "growth",
     "worlds",

@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, pkcs12
 from mountproof.fakes.batch.embedded import serve
 from tests.support import mountproof
 
-AWKWARD = "Ann's \"new\" runs"
+AWKWARD = 'Ann\'s "new" runs'
 GOOGLE_STORE = "com/google/api/client/googleapis/google"
 
 

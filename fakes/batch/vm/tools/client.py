@@ -6,7 +6,8 @@ import json
 import os
 from contextlib import suppress
 from http.client import HTTPConnection, HTTPResponse
-from itertools import chain
+from itertools import chain, takewhile
+from select import select
 from typing import Any, Dict, Iterable, Iterator
 from urllib.parse import quote, urlencode
 
@@ -65,8 +66,13 @@ class Client:
         headers = {"Content-Type": f"multipart/related; boundary={boundary}"}
         if size is not None:
             headers["Content-Length"] = str(len(head) + size + len(tail))
-        path, body = f"/upload{_path(url.at(''))}/o", chain([head], chunks, [tail])
+        path = f"/upload{_path(url.at(''))}/o"
+        body = takewhile(lambda _: not self._is_answered(), chain([head], chunks, [tail]))
         self._send("POST", url, path, {"uploadType": "multipart", **query}, body, headers).read()
+
+    def _is_answered(self) -> bool:
+        """An answer that comes before the body has been sent is a refusal."""
+        return bool(select([self._connection.sock], [], [], 0)[0])
 
     def _json(self, method: str, url: Url, path: str, **query: str) -> Json:
         reply: Json = json.load(self._send(method, url, path, query))
