@@ -29,6 +29,12 @@ def batch(call: StorageCall, answer: Callable[[Request], Reply]) -> Receiver:
     return call.with_body(answer_all, MAX_BATCH_BYTES)
 
 
+def token_in_parts(body: bytes) -> str:
+    """Java's client puts its credentials in each call, and none on the batch."""
+    found = re.search(rb"^authorization:([^\r\n]*)", body, re.IGNORECASE | re.MULTILINE)
+    return found[1].decode("latin-1").strip() if found else ""
+
+
 def _parts(call: StorageCall, body: bytes) -> list[tuple[str, bytearray]]:
     found: list[tuple[str, bytearray]] = []
 

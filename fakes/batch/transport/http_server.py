@@ -13,6 +13,7 @@ from aiohttp.http import HttpProcessingError
 
 from mountproof.fakes.batch.api.errors import ApiError, Code
 from mountproof.fakes.batch.api.http import Reply, Request, error_reply, json_reply, too_large
+from mountproof.fakes.batch.storage.batches import MAX_BATCH_BYTES, token_in_parts
 from mountproof.fakes.batch.storage.calls import Receiver
 from mountproof.fakes.batch.storage.json_api import Storage, is_storage
 from mountproof.fakes.batch.transport import rest
@@ -24,6 +25,10 @@ MAX_ASSERTION_BYTES = 16_384
 
 # STORAGE_EMULATOR_HOST leads here.
 _WORLD_PATH = re.compile(r"(/world/(\w+))(/.*)")
+_ANONYMOUS = (
+    "Anonymous caller does not have access. A client that drops the path of "
+    "STORAGE_EMULATOR_HOST, as Go's does, must run with that variable unset."
+)
 
 # A client's malformed request is answered, and is no news for the fake's own log.
 _LOG = logging.getLogger(__name__)
@@ -59,24 +64,31 @@ class HttpServer:
         request = _head(incoming)
         if in_world := _WORLD_PATH.fullmatch(request.path):
             request = replace(request, path=in_world[3], origin=request.origin + in_world[1])
-        if is_storage(request.path):
-            secret = in_world[2] if in_world else _storage_token(request)
-            return await _store(self._authenticator.authenticate(secret).storage, request, incoming)
+        if in_world or is_storage(request.path):
+            return await self._answer_storage(request, in_world[2] if in_world else "", incoming)
         router = self._authenticator.authenticate(incoming.headers.get("Authorization", ""))
         request = replace(request, body=await _read(incoming, MAX_REQUEST_BYTES))
         call = rest.open_call(router, request)
         await call.wait_for_release()
         return rest.answer(call, request)
 
+    async def _answer_storage(
+        self, request: Request, secret: str, incoming: web.BaseRequest
+    ) -> Reply:
+        session = request.parameters.get("upload_id", "").rpartition("-")[0]
+        token = secret or request.headers.get("authorization") or session
+        if token:
+            return await _store(self._authenticator.authenticate(token).storage, request, incoming)
+        if not request.path.startswith("/batch/"):
+            raise ApiError(Code.UNAUTHENTICATED, _ANONYMOUS)
+        body = await _read(incoming, MAX_BATCH_BYTES)
+        storage = self._authenticator.authenticate(token_in_parts(body)).storage
+        return storage.answer(replace(request, body=body))
+
     def _grant(self, form: bytes) -> Reply:
         assertion = parse_qs(form.decode("latin-1")).get("assertion", [""])[0]
         secret = self._authenticator.authenticate(assertion).secret
         return json_reply({"access_token": secret, "token_type": "Bearer", "expires_in": 3599})
-
-
-def _storage_token(request: Request) -> str:
-    session = request.parameters.get("upload_id", "").rpartition("-")[0]
-    return request.headers.get("authorization") or session
 
 
 async def _store(storage: Storage, request: Request, incoming: web.BaseRequest) -> Reply:

@@ -212,10 +212,18 @@ def test_a_requester_pays_bucket_needs_a_project(api, call):
     assert call(api, userProject="demo").ok
 
 
-def batch(api, *lines):
+def batch(api, *lines, **headers):
     parts = [f"--b\r\nContent-ID: <{n}>\r\n\r\n{line}\r\n\r\n\r\n" for n, line in enumerate(lines)]
-    kind = {"Content-Type": "multipart/mixed; boundary=b"}
+    kind = {"Content-Type": "multipart/mixed; boundary=b", **headers}
     return api.call("POST", "/batch/storage/v1", kind, "".join(parts) + "--b--")
+
+
+def test_a_batchs_credentials_may_be_in_its_calls_as_javas_are(api):
+    api.put("a")
+    line = "DELETE /storage/v1/b/work/o/a HTTP/1.1\r\nauthorization: Bearer "
+    for token, status, names in (("wrong", 401, ["a"]), (api.fake.token, 200, [])):
+        reply = batch(api, line + token, Authorization=None)
+        assert (reply.status_code, api.names()) == (status, names)
 
 
 def test_each_call_of_a_batch_has_its_own_answer(api):

@@ -105,7 +105,7 @@ def test_the_emulators_address_needs_its_worlds_secret(api):
         (f"{host}0/storage/v1/b/work", 401),
         (f"{api.origin}/storage/v1/b/work", 401),
         (f"{api.origin}/storage/v1/b/work?upload_id=a-b", 401),
-        (f"{host}/v1/projects/demo/locations", 401),
+        (f"{host}/v1/projects/demo/locations", 501),
     ):
         assert api.call("GET", url, anonymous).status_code == status
 
