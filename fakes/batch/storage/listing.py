@@ -7,7 +7,7 @@ from itertools import groupby, islice
 from mountproof.fakes.batch.api.http import Reply, json_reply
 from mountproof.fakes.batch.storage.buckets import Json
 from mountproof.fakes.batch.storage.calls import StorageCall
-from mountproof.fakes.batch.storage.errors import invalid
+from mountproof.fakes.batch.storage.errors import Unimplemented, invalid
 from mountproof.fakes.batch.storage.globs import matcher
 from mountproof.fakes.batch.storage.resources import object_json
 
@@ -20,6 +20,8 @@ _Entry = tuple[str, str]
 
 def list_objects(call: StorageCall) -> Reply:
     bucket = call.bucket()
+    if call.flag("softDeleted") or call.text("filter"):
+        raise Unimplemented("lists with softDeleted or filter")
     objects = bucket.below(call.text("prefix"))
     entries, reply = _page(call, _entries(call, sorted(objects)))
     items = [object_json(call, bucket, objects[name]) for name, kind in entries if kind == _ITEM]

@@ -29,13 +29,10 @@ class _NewObject:
         self._settings = settings_in(defaults | {k: v for k, v in resource.items() if v})
         self.writer = Writer(call.bucket().store.spool)
 
-    def check_preconditions(self) -> None:
-        self._call.check_preconditions(self._call.bucket().objects.get(self._name))
-
     def commit(self, last_call: StorageCall) -> Reply:
         bucket, content = self._call.bucket(), self.writer.content()
         check_hashes(content, self._resource, last_call.header("x-goog-hash"))
-        self.check_preconditions()
+        self._call.check_preconditions(bucket.objects.get(self._name))
         stored = bucket.put(self._name, content, self._settings)
         return json_reply(object_json(self._call, bucket, stored))
 
@@ -94,18 +91,17 @@ class _Chunk:
         self._first = self._at = int(first) if first else self._writer.size
         self._end = None if last == "*" else int(last) + 1 if last else self._first
         self._total = session.total if total == "*" else int(total)
-        check_size(
-            max(self._total or 0, self._end or self._first + call.length()), MAX_OBJECT_BYTES
-        )
+        check_size(self._total or self._end or self._first + call.length(), MAX_OBJECT_BYTES)
         self._check_range()
 
     def _check_range(self) -> None:
         first, end, total, size = self._first, self._end, self._total, self._writer.size
         if first > size:
-            raise invalid(
+            message = (
                 f"Invalid request. According to the Content-Range header, the upload offset is "
                 f"{first} byte(s), which exceeds already uploaded size of {size} byte(s)."
             )
+            raise StorageError(503, "backendError", message)
         if total is not None and (
             max(end or 0, size) > total or self._session.total not in (None, total)
         ):
@@ -127,10 +123,9 @@ class _Chunk:
     def finish(self) -> Reply:
         if self._session.ending:
             return self._session.ending
-        total, size = (
-            self._at if self._total is None and self._end is None else self._total,
-            self._writer.size,
-        )
+        total, size = self._total, self._writer.size
+        if total is None and self._end is None:  # `bytes N-*/*` is all the rest.
+            total = self._at
         if self._at != (total if self._end is None else self._end):
             raise self._wrong_length()
         if total == size:
@@ -195,7 +190,6 @@ class Uploads:
 
     def _begin(self, call: StorageCall, resource: Json) -> Reply:
         new = _NewObject(call, resource, call.header("x-upload-content-type"))
-        new.check_preconditions()
         upload_id, request = f"{self.secret}-{secrets.token_hex(8)}", call.request
         self._sessions[upload_id] = _Session(new, call.length("x-upload-content-length") or None)
         url = f"{request.origin}{request.path}?{request.query}&upload_id={upload_id}"

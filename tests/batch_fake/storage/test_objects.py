@@ -2,10 +2,18 @@
 
 import base64
 import gzip
+import json
 import re
+from pathlib import Path
+from urllib.parse import urlencode
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from mountproof.fakes.batch.api.http import Request
+from mountproof.fakes.batch.config import BatchConfig
+from mountproof.fakes.batch.world import BatchWorld
 from tests.batch_fake.storage.conftest import START
 
 RENAMING = ("/copyTo/b/work/o/b", "/rewriteTo/b/work/o/b", "/moveTo/o/b")
@@ -51,13 +59,18 @@ def test_a_patch_merges_and_an_update_replaces(api):
     assert "metadata" not in api.object("PUT", "a", json={"contentType": "text/y"}).json()
 
 
+def resumably(api, **query):
+    begun = api.upload("resumable", name="a", **query)
+    return api.call("PUT", begun.headers["Location"], data=b"new") if begun.ok else begun
+
+
 CALLS_ON_A = {
     "get": lambda api, **query: api.object("GET", "a", **query),
     "download": lambda api, **query: api.read("a", **query),
     "delete": lambda api, **query: api.object("DELETE", "a", **query),
     "patch": lambda api, **query: api.object("PATCH", "a", json={}, **query),
     "upload": lambda api, **query: api.put("a", b"new", **query),
-    "resumable": lambda api, **query: api.upload("resumable", name="a", **query),
+    "resumable": lambda api, **query: resumably(api, **query),
     "copy": lambda api, **query: api.object("POST", "b", "/copyTo/b/work/o/a", **query),
     "rewrite": lambda api, **query: api.object("POST", "b", "/rewriteTo/b/work/o/a", **query),
     "compose": lambda api, **query: api.object(
@@ -252,3 +265,40 @@ def test_only_a_call_that_google_would_serve_is_a_gap(api):
         == 501
     )
     assert len(api.fake.world.journal.gaps) == 2
+
+
+MEMBERS = [
+    *("name", "metadata", "contentType", "md5Hash", "crc32c", "billing", "versioning", "location"),
+    *("sourceObjects", "destination", "generation", "objectPreconditions", "ifGenerationMatch"),
+]
+ODD = st.sampled_from(["a", "work", "", "-1", "9" * 30, "\ud800", "é", "\0", "true", 1, 1.5, None])
+VALUES = st.recursive(
+    ODD,
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(MEMBERS), inner),
+    max_leaves=5,
+)
+ROUTES = [
+    "POST /storage/v1/b",
+    "PATCH /storage/v1/b/work",
+    "GET /storage/v1/b/work/o",
+    "PATCH /storage/v1/b/work/o/a",
+    "POST /storage/v1/b/work/o/%ff/compose",
+    "POST /storage/v1/b/work/o/a/rewriteTo/b/work/o/%00",
+    "POST /upload/storage/v1/b/work/o",
+    "POST /batch/storage/v1",
+]
+PARAMETERS = ["name", "generation", "maxResults", "pageToken", "matchGlob", "contentEncoding"]
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=300)
+@given(
+    st.sampled_from(ROUTES),
+    st.dictionaries(st.sampled_from(PARAMETERS), ODD, max_size=2),
+    st.dictionaries(st.sampled_from(MEMBERS), VALUES, max_size=3),
+)
+def test_no_request_makes_the_fake_fail(route, query, body):
+    world = BatchWorld(BatchConfig(buckets={"work": {"files": {"a": "1"}}}), Path())
+    method, path = route.split()
+    query = urlencode({"project": "demo", "uploadType": "resumable", **query}, errors="replace")
+    world.router.storage.answer(Request(method, "", path, query, {}, json.dumps(body).encode()))
+    assert world.journal.gaps == []

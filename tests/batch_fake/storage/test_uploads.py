@@ -134,7 +134,6 @@ def test_the_ways_to_end_an_upload(api, span, data):
     ("span", "data"),
     [
         ("0-1/*", b"ab"),
-        ("1-2/3", b"ab"),
         ("0-2/3", b"ab"),
         ("0-1/2", b"abc"),
         ("0-2/2", b"abc"),
@@ -145,9 +144,13 @@ def test_a_wrong_chunk_is_refused(api, span, data):
     assert (send(api, begin(api), span, data).status_code, api.names()) == (400, [])
 
 
+def test_a_chunk_that_leaves_a_gap_can_be_sent_again_later(api):
+    assert (send(api, begin(api), "1-2/3", b"ab").status_code, api.names()) == (503, [])
+
+
 def test_a_resumable_upload_is_checked_when_it_ends(api):
-    late, damaged, cancelled = begin(api, ifGenerationMatch=0), begin(api), begin(api)
     api.put("a", b"first")
+    late, damaged, cancelled = begin(api, ifGenerationMatch=0), begin(api), begin(api)
     assert send(api, late, "0-0/1", b"x").status_code == 412
     assert (
         send(api, damaged, "0-0/1", b"x", **{"X-Goog-Hash": "crc32c=AAAAAA=="}).status_code == 400
