@@ -17,7 +17,7 @@ from benchmarks.recall.report import EXCUSED, TARGET_PERCENT, read_excuses, repo
 from benchmarks.recall.sampling import Judged, sample
 from benchmarks.recall.snapshot import Snapshot, git
 
-REFERENCES = ("datawarp", "batch", "winvolume")
+REFERENCES = ("datawarp", "datawarp-portable", "batch", "winvolume")
 """The slowest first, so that the others fill the time in which its last survivors run."""
 JOBS_PER_CORE = 5
 

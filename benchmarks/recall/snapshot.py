@@ -18,6 +18,8 @@ from benchmarks.recall.changes import Change
 
 HERE = Path(__file__).parent
 FOLDERS = ("src", "backends", "fakes", "features", "steps")
+SCENARIOS = {"datawarp-portable": "core and not advisory"}
+"""This reference measures what `core` demands of a backend with no capability."""
 RUN_SECONDS = 1800
 """A last resort: the harness limits each wait for a driver."""
 
@@ -44,7 +46,7 @@ class Snapshot:
         compileall.compile_dir(self.root, quiet=2)  # once, and not in each copy
 
     def folder(self, reference: str) -> Path:
-        return self.root / "backends" / f"reference_{reference}"
+        return self.root / "backends" / f"reference_{reference}".replace("-", "_")
 
     def certify(
         self, reference: str, change: Change | None, scenarios: list[str] | None, log: Path
@@ -64,7 +66,11 @@ class Snapshot:
                 "--runtime=process",
                 f"--seed={zlib.crc32(self.seed.encode())}",
                 *("-x", "-p", "recall_plugin"),
-                *(("-m", "not advisory") if scenarios is None else ("-n", "0")),
+                *(
+                    ("-m", SCENARIOS.get(reference, "not advisory"))
+                    if scenarios is None
+                    else ("-n", "0")
+                ),
             ]
             return self._run(arguments, copy, log)
 

@@ -4,10 +4,24 @@ Feature: Two users
     Given the backend is configured with:
       | users | alice, bob |
 
-  @DW-060 @access @needs-reservations
+  @DW-060 @access
   Rule: A buffer belongs to the user who asked for it
     Source: Slurm ticket 2624, whose calls carry the submitter's uid
 
+    Scenario: Two users' jobs hold buffers at once
+      Given another job pauses with:
+        """
+        #DW jobdw capacity=1GiB access_mode=striped type=scratch
+        pause
+        """
+      When bob submits a job with:
+        """
+        #DW jobdw capacity=2GiB access_mode=striped type=scratch
+        """
+      Then the job runs and succeeds
+      And the job's buffer belonged to bob
+
+    @needs-reservations
     Scenario: Each user owns what their job made
       Given a job of alice has created the reservation "alpha"
       When bob submits a job with:
@@ -72,7 +86,7 @@ Feature: Two users
         | owner     | alice |
         | a copy of | data  |
 
-  @DW-063 @access @needs-reservations
+  @DW-063 @access @needs-reservations @needs-access_lists
   Rule: A site can keep creating and destroying reservations to its operators
     Source: burst_buffer.conf(5), DisablePersistent; Slurm commit 515fcc5d8a
 
@@ -104,7 +118,7 @@ Feature: Two users
         """
       Then the job runs and succeeds
 
-  @DW-064 @access @needs-reservations
+  @DW-064 @access @needs-reservations @needs-access_lists @needs-rejection
   Rule: DataWarp's own directives are no way around that limit
     Source: Slurm commit 7f537cca50 (ticket 4302)
 
@@ -126,7 +140,7 @@ Feature: Two users
         | create_persistent name=beta capacity=1GiB |
         | destroy_persistent name=alpha             |
 
-  @DW-065 @access
+  @DW-065 @access @needs-access_lists
   Rule: A site can choose who may use buffers
     Source: burst_buffer.conf(5), AllowUsers and DenyUsers
 
@@ -167,7 +181,7 @@ Feature: Two users
         | only alice may use buffers | #BB create_persistent name=beta capacity=1GiB |
         | bob may not use buffers    | #DW persistentdw name=alpha                   |
 
-  @DW-066 @access @needs-reservations
+  @DW-066 @access @needs-reservations @needs-private_data
   Rule: A site can hide users' buffers from each other
     Source: burst_buffer.conf(5), PrivateData
 

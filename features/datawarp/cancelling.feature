@@ -31,10 +31,14 @@ Feature: Cancelling a job in each phase
       And the job's script has not run
 
       Examples:
+        | function | cancelled |
+        | setup    | cancelled |
+        | pre_run  | cancelled |
+
+      @needs-hurry
+      Examples:
         | function | cancelled            |
-        | setup    | cancelled            |
         | data_in  | cancelled in a hurry |
-        | pre_run  | cancelled            |
 
     Scenario: The job is cancelled when its buffer exists, and DataWarp has yet to say so
       Given "setup" answers late for the next job
@@ -53,6 +57,7 @@ Feature: Cancelling a job in each phase
       And nothing remains allocated
       And the job's script has not run
 
+    @needs-holds
     Scenario: A job that a failure held is cancelled
       Given "data_in" fails always for the next job
       When a job is submitted with:
@@ -68,7 +73,7 @@ Feature: Cancelling a job in each phase
       Then the job ends as cancelled
       And nothing remains allocated
 
-  @DW-056 @staging
+  @DW-056 @staging @needs-hurry
   Rule: A cancellation after the script loses no results, unless it is in a hurry
     Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"
 

@@ -130,6 +130,7 @@ Feature: Keeping account of a pool
       When the other job is cancelled
       Then the job becomes succeeded in the end
 
+    @needs-swap
     Scenario: A job waits for room for its swap too
       Given another job pauses with:
         """

@@ -3,7 +3,7 @@ Feature: A stage-out that fails or is given up
   Background:
     Given a file "data"
 
-  @DW-051 @staging
+  @DW-051 @staging @needs-holds @needs-hurry
   Rule: A failed stage-out loses no data and shows why
     Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"; commit 35d8e19306 (ticket 4529)
 
@@ -21,7 +21,7 @@ Feature: A stage-out that fails or is given up
       When the job is cancelled in a hurry
       Then nothing remains allocated
 
-  @DW-052 @staging
+  @DW-052 @staging @needs-holds
   Rule: A site can have buffers torn down when staging fails
     Source: burst_buffer.conf(5), TeardownFailure
 
@@ -57,7 +57,7 @@ Feature: A stage-out that fails or is given up
       And the job's script has not run
       And the job keeps its buffer
 
-  @DW-053 @staging
+  @DW-053 @staging @needs-hurry
   Rule: Cancelling in a hurry frees the buffer without waiting for a stage-out
     Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"; commit dfb899a653 (ticket 6429)
 

@@ -1,6 +1,6 @@
 Feature: Calls that fail after the script
 
-  @DW-078 @resilience
+  @DW-078 @resilience @needs-holds
   Rule: A call that fails after the script loses no data, and shows why
     Source: Slurm's Burst Buffer Guide, "Job Submission Commands"; burst_buffer.conf(5), TeardownFailure
 
@@ -17,6 +17,7 @@ Feature: Calls that fail after the script
       Then the user is shown DataWarp's message
       And the job keeps its buffer, with its copy of "data"
 
+    @needs-hurry
     Scenario Outline: The results are kept however the call ends
       Given a file "data"
       And "<function>" <ends> for the next job

@@ -1,9 +1,10 @@
 Feature: Calls that fail before the script
 
-  @DW-070 @resilience @needs-reservations
+  @DW-070 @resilience @needs-holds
   Rule: A job whose space cannot be allocated is held, and shows why
     Source: Slurm's Burst Buffer Guide, "Job Submission Commands"
 
+    @needs-reservations
     Scenario Outline: The job is held and others go on
       Given "<function>" fails always
       When a job is submitted with:
@@ -32,13 +33,13 @@ Feature: Calls that fail before the script
         """
       Then the job becomes held
       And the job's script has not run
-      When the job is cancelled in a hurry
+      When the job is given up
       Then another job succeeds in the end with:
         """
         #DW jobdw capacity=10GiB access_mode=striped type=scratch
         """
 
-  @DW-071 @resilience
+  @DW-071 @resilience @needs-holds
   Rule: A job whose paths are unknown is held, and the backend carries on
     Source: Slurm commit 733b57dc3f (ticket 3504)
 
@@ -52,12 +53,12 @@ Feature: Calls that fail before the script
       And the job's script has not run
       When "paths" works again
       Then a job with a buffer runs and succeeds
-      When the job is cancelled in a hurry
+      When the job is given up
       Then nothing remains allocated
 
   @DW-072 @resilience
   Rule: A script does not start when its buffer cannot be mounted
-    Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"; commit b7c87f58c2 (ticket 5800)
+    Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"; commit b7c87f58c2 (ticket 5800); flux-coral2, doc/guide/dws.rst
 
     Scenario: The buffer is torn down and the script never runs
       Given "pre_run" fails always
@@ -103,7 +104,7 @@ Feature: Calls that fail before the script
         | fails always                  |
         | exits 0 and prints 'nonsense' |
 
-  @DW-075 @resilience @advisory @needs-reservations
+  @DW-075 @resilience @advisory @needs-reservations @needs-holds
   Rule: Releasing a job that a failure held lets it run
     Source: a guess; burst_buffer.conf(5) speaks of releasing only after a time-out
 
@@ -130,7 +131,7 @@ Feature: Calls that fail before the script
         | data_in           |
         | paths             |
 
-  @DW-076 @resilience @advisory @slow
+  @DW-076 @resilience @advisory @slow @needs-holds
   Rule: One failed mount does not leave a job waiting for ever
     Source: Slurm's Burst Buffer Guide says held; commits 9d9b683231 and 8f667db415 (ticket 2621) say retried
 
@@ -174,7 +175,7 @@ Feature: Calls that fail before the script
         """
       And the job reaches "<function>"
       Then the job's script does not start
-      When the job is cancelled in a hurry
+      When the job is given up
       Then nothing remains allocated
 
       Examples:

@@ -13,7 +13,7 @@ Feature: A job's own buffer
 
   @DW-009 @core
   Rule: A job can write to its buffer, which is freed when it succeeds
-    Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"
+    Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"; OpenPBS design PP-1128
 
     Scenario: Data passes through the buffer, and nothing is left
       Given a file "data"
@@ -28,10 +28,23 @@ Feature: A job's own buffer
       And the job's buffer took 3GiB of "wlm_pool"
       And nothing remains allocated
 
-  @DW-010 @core @needs-reservations
+  @DW-010 @core
   Rule: Every variable that DataWarp defines reaches the job
-    Source: Slurm commit 5ee6fc3ab2 (ticket 10213)
+    Source: Slurm commit 5ee6fc3ab2 (ticket 10213); flux-coral2, doc/guide/dws.rst
 
+    Scenario: A job reaches both mounts of its buffer
+      Given a file "data"
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=1GiB access_mode=striped,private type=scratch
+        cp {home}/data "$DW_JOB_STRIPED/one"
+        cp "$DW_JOB_STRIPED/one" "$DW_JOB_PRIVATE/two"
+        cp "$DW_JOB_PRIVATE/two" {home}/seen
+        """
+      Then the job runs and succeeds
+      And "seen" is a copy of "data"
+
+    @needs-reservations
     Scenario: A job reaches three mounts
       Given a file "data"
       And an administrator creates the reservation "alpha" of 1GiB
@@ -48,7 +61,7 @@ Feature: A job's own buffer
 
   @DW-011 @core
   Rule: A script starts once, after its buffer is mounted
-    Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"; commit 60d682ff9d (ticket 3366)
+    Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"; commit 60d682ff9d (ticket 3366); flux-coral2, doc/guide/dws.rst
 
     Scenario: A slow mount delays the script
       Given "pre_run" is held for the next job
@@ -66,7 +79,7 @@ Feature: A job's own buffer
 
   @DW-012 @core
   Rule: A buffer is freed when its job fails
-    Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"
+    Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"; OpenPBS design PP-1128
 
     Scenario: A failed job leaves nothing
       When a job is submitted with:
@@ -80,7 +93,7 @@ Feature: A job's own buffer
 
   @DW-013 @core
   Rule: Cancelling a running job ends its script and frees its buffer
-    Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"; slurm.conf(5), KillWait
+    Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"; slurm.conf(5), KillWait; OpenPBS design PP-1128
 
     Scenario: A cancelled job leaves nothing
       When a job is submitted with:
@@ -128,10 +141,16 @@ Feature: A job's own buffer
       When the paused script is let go
       Then every job that was not cancelled succeeds in the end
 
-  @DW-014 @core @needs-reservations
+  @DW-014 @core
   Rule: Listings are understood as Python 2 prints them
     Source: Slurm's DataWarp plugin, _python2json
 
+    Scenario: Pools are read from such a listing
+      Given a DataWarp with:
+        | listing_dialect | python2 |
+      Then a job with a buffer runs and succeeds
+
+    @needs-reservations
     Scenario: Pools and reservations are read from such listings
       Given a DataWarp with:
         | listing_dialect | python2 |
@@ -158,7 +177,7 @@ Feature: A job's own buffer
 
   @DW-033 @core
   Rule: A buffer is unmounted after its script, before it is freed
-    Source: Slurm's DataWarp plugin, _start_stage_out; commit 2782d824bc
+    Source: Slurm's DataWarp plugin, _start_stage_out; commit 2782d824bc; OpenPBS design PP-1128
 
     Scenario: Nothing is mounted when the teardown comes
       Given "teardown" is held for the next job

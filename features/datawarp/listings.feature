@@ -54,10 +54,16 @@ Feature: Listings, and buffers made behind the backend's back
       And "seen" is a copy of "data"
       And the reservation "alpha" is all that remains allocated
 
-  @DW-089 @resilience @needs-reservations
+  @DW-089 @resilience @needs-orphans
   Rule: A job buffer that has no job is torn down at start-up
     Source: Slurm commit 2479de0be5
 
+    Scenario: The orphan goes
+      Given a buffer is left from a job that the backend does not know
+      Then a plain job runs and succeeds
+      And nothing remains allocated
+
+    @needs-reservations
     Scenario: The orphan goes and a reservation stays
       Given a buffer is left from a job that the backend does not know
       And an administrator creates the reservation "alpha" of 1GiB

@@ -1,6 +1,6 @@
 Feature: Reading and checking requests
 
-  @DW-023 @core
+  @DW-023 @core @needs-rejection
   Rule: An invalid request is rejected at submission
     Source: Slurm's Burst Buffer Guide, "Job Submission Commands" and "Persistent Burst Buffer Creation and Deletion Directives"
 
@@ -27,7 +27,7 @@ Feature: Reading and checking requests
         | #BB create_persistent name=alpha                           |
         | #BB create_persistent name=alpha capacity=1GiB pool=absent |
 
-  @DW-024 @core
+  @DW-024 @core @needs-rejection
   Rule: A script that DataWarp refuses is rejected with DataWarp's message
     Source: Slurm's Burst Buffer Guide, "Job Submission Commands"
 

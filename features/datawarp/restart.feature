@@ -1,5 +1,7 @@
 Feature: Restarting the controller
 
+  A call in progress may be ended and made again, or may outlive the restart.
+
   Background:
     Given a file "data"
 
@@ -58,6 +60,7 @@ Feature: Restarting the controller
         """
       And the job reaches "<function>"
       And the controller restarts
+      And DataWarp lets "<function>" go on
       Then the job becomes succeeded in the end
       And "result" is a copy of "data"
       And nothing remains allocated
@@ -85,6 +88,7 @@ Feature: Restarting the controller
         """
       And the job reaches "setup"
       And the controller restarts
+      And "setup" works again
       Then the job becomes succeeded in the end
       And "result" is a copy of "data"
 
@@ -103,6 +107,7 @@ Feature: Restarting the controller
         """
       And the job reaches "pre_run"
       And the controller restarts
+      And DataWarp lets "pre_run" go on
       Then the job becomes succeeded in the end
       And "result" is a copy of "data"
       And nothing remains allocated
@@ -142,6 +147,7 @@ Feature: Restarting the controller
         """
       And the job reaches "<function>"
       And the controller restarts
+      And DataWarp lets "<function>" go on
       Then "result" is a copy of "data"
       And nothing remains allocated
       And the job runs and succeeds
@@ -152,6 +158,7 @@ Feature: Restarting the controller
         | data_out |
         | teardown |
 
+    @needs-holds
     Scenario: Results that could not be staged out are still kept
       Given "data_out" fails always for the next job
       When a job is submitted with:
@@ -166,7 +173,7 @@ Feature: Restarting the controller
       When the controller restarts
       Then the job keeps its buffer, with its copy of "data"
 
-  @DW-096 @resilience
+  @DW-096 @resilience @needs-ends_calls
   Rule: A controller that stops ends its calls in progress
     Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"; commit 7b270dc6d2 (ticket 2166)
 

@@ -75,10 +75,21 @@ Feature: Sizes and pools
       Then the job runs and succeeds
       And the job's buffer took 2GiB of "wlm_pool"
 
-  @DW-018 @core @needs-reservations
+  @DW-018 @core
   Rule: Space comes from the pool that a directive names, in that pool's granules
     Source: Slurm's Burst Buffer Guide, "Job Submission Commands"; commit 5780fd85ea
 
+    Scenario: A buffer comes from a finer pool
+      Given a pool "test_pool" with:
+        | granularity | 16MiB |
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=20MiB pool=test_pool access_mode=striped type=scratch
+        """
+      Then the job runs and succeeds
+      And the job's buffer took 32MiB of "test_pool"
+
+    @needs-reservations
     Scenario: A buffer and a reservation come from a finer pool
       Given a pool "test_pool" with:
         | granularity | 16MiB |
@@ -93,7 +104,7 @@ Feature: Sizes and pools
         | size | 48MiB     |
         | pool | test_pool |
 
-  @DW-019 @core
+  @DW-019 @core @needs-default_pool
   Rule: Without a named pool, space comes from the configured default
     Source: burst_buffer.conf(5), DefaultPool; Slurm commit b9d0510053 (ticket 3453)
 
@@ -121,7 +132,7 @@ Feature: Sizes and pools
       Then the job runs and succeeds
       And the job's buffer took 1GiB of "wlm_pool"
 
-  @DW-020 @core
+  @DW-020 @core @needs-swap
   Rule: Swap space is added to the job's buffer, in the same pool
     Source: Slurm commits 586d9268da and 4212426cdf (ticket 5528)
 
@@ -172,6 +183,7 @@ Feature: Sizes and pools
         """
       Then the job was rejected, or succeeds with 2GiB of "wlm_pool"
 
+    @needs-swap
     Scenario: The unit of swap is not dropped
       Given a plain job runs and succeeds
       When a job is submitted with:
@@ -181,7 +193,7 @@ Feature: Sizes and pools
         """
       Then the job was rejected, or succeeds with 11GiB of "wlm_pool"
 
-    @needs-reservations
+    @needs-reservations @needs-rejection
     Scenario: An unknown unit is rejected
       Given a plain job runs and succeeds
       When a job is submitted with:

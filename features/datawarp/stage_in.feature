@@ -5,7 +5,7 @@ Feature: Staging in
 
   @DW-040 @staging
   Rule: Files are in the buffer when the script starts
-    Source: Slurm's Burst Buffer Guide, "Job Submission Commands"
+    Source: Slurm's Burst Buffer Guide, "Job Submission Commands"; OpenPBS design PP-1128
 
     Scenario: A file and a directory arrive
       Given a file "tree/deep/leaf"
@@ -58,7 +58,7 @@ Feature: Staging in
       And "result" is a copy of "input"
       And the reservation "alpha" is all that remains allocated
 
-  @DW-043 @staging
+  @DW-043 @staging @needs-holds
   Rule: A failed stage-in holds the job and shows why
     Source: Slurm's Burst Buffer Guide, "Job Submission Commands"; commit 49d483dbae
 
@@ -74,12 +74,12 @@ Feature: Staging in
       And the user is shown DataWarp's message
       When "data_in" works again
       Then a job with a buffer runs and succeeds
-      When the job is cancelled in a hurry
+      When the job is given up
       Then nothing remains allocated
 
   @DW-044 @staging
   Rule: A job that never ran is torn down without a stage-out
-    Source: Slurm commits 39fb283f96 (ticket 3390) and 03fd175b26 (ticket 10267)
+    Source: Slurm commits 39fb283f96 (ticket 3390) and 03fd175b26 (ticket 10267); flux-coral2, doc/guide/dws.rst
 
     Scenario: A job is cancelled during its stage-in
       Given a plain job runs and succeeds

@@ -5,7 +5,7 @@ Feature: Staging out
 
   @DW-046 @staging
   Rule: Results leave the buffer before it is freed
-    Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"
+    Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"; OpenPBS design PP-1128
 
     Scenario: A file and a directory are delivered
       When a job is submitted with:
@@ -24,7 +24,7 @@ Feature: Staging out
 
   @DW-047 @staging
   Rule: Results are staged out however the script ends
-    Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"
+    Source: Slurm's Burst Buffer Guide, "Burst Buffer States and Job States"; OpenPBS design PP-1128
 
     Scenario: A failed job's results are delivered
       When a job is submitted with:
@@ -54,7 +54,7 @@ Feature: Staging out
 
   @DW-048 @staging
   Rule: A buffer is unmounted before its stage-out
-    Source: Slurm commit 2782d824bc
+    Source: Slurm commit 2782d824bc; OpenPBS design PP-1128
 
     Scenario: Nothing can write while the data leaves
       Given "data_out" is held for the next job
@@ -70,7 +70,7 @@ Feature: Staging out
       Then the job runs and succeeds
       And "result" is a copy of "data"
 
-  @DW-049 @staging
+  @DW-049 @staging @needs-dependencies
   Rule: A job can be made to wait for the stage-out of the job before it
     Source: Slurm's Burst Buffer Guide, "Job Dependencies"; commits 0c7b30fe21 and 3d4baee9c6 (ticket 4675)
 
@@ -129,7 +129,7 @@ Feature: Staging out
       Then the job becomes succeeded in the end
       And "seen" is a copy of "data"
 
-    @slow
+    @slow @needs-requeue
     Scenario: It waits for the second run of a job that is requeued
       Given "teardown" is held for the next job
       When a job is submitted with:
@@ -149,7 +149,7 @@ Feature: Staging out
       And DataWarp lets "teardown" go on
       Then the job becomes succeeded in the end
 
-  @DW-050 @staging @slow
+  @DW-050 @staging @slow @needs-requeue
   Rule: A requeued job waits for its stage-out, and then stages in afresh
     Source: Slurm commit 3bb2e602bf (ticket 2584)
 

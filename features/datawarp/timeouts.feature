@@ -3,7 +3,7 @@ Feature: Calls that hang
   Background:
     Given a file "data"
 
-  @DW-081 @resilience
+  @DW-081 @resilience @needs-validation_timeout @needs-rejection
   Rule: A submission whose validation hangs is rejected
     Source: burst_buffer.conf(5), ValidateTimeout
 
@@ -19,7 +19,7 @@ Feature: Calls that hang
       And the backend ends that "job_process"
       And a plain job runs and succeeds
 
-  @DW-082 @resilience @needs-reservations
+  @DW-082 @resilience @needs-reservations @needs-holds @needs-timeouts
   Rule: A call that hangs before the script is ended after its time-out, and the job is held or tried again
     Source: burst_buffer.conf(5), OtherTimeout and StageInTimeout; Slurm commit ec45df7897 (ticket 7601)
 
@@ -39,13 +39,17 @@ Feature: Calls that hang
       And a plain job runs and succeeds
 
       Examples:
-        | function          | kind       |
-        | create_persistent | general    |
-        | setup             | general    |
-        | data_in           | stage-in   |
-        | paths             | validation |
+        | function          | kind     |
+        | create_persistent | general  |
+        | setup             | general  |
+        | data_in           | stage-in |
 
-  @DW-083 @resilience
+      @needs-validation_timeout
+      Examples:
+        | function | kind       |
+        | paths    | validation |
+
+  @DW-083 @resilience @needs-timeouts
   Rule: A job does not wait on a hung mount beyond the general time-out
     Source: burst_buffer.conf(5), OtherTimeout; Slurm's DataWarp plugin, _start_pre_run, which applies it to this call
 
@@ -63,7 +67,7 @@ Feature: Calls that hang
       And a plain job runs and succeeds
       And the job's script has not run
 
-  @DW-084 @resilience
+  @DW-084 @resilience @needs-timeouts
   Rule: A call that hangs after the script is ended after its time-out
     Source: burst_buffer.conf(5), OtherTimeout and StageOutTimeout
 
@@ -88,7 +92,7 @@ Feature: Calls that hang
         | data_out | stage-out |
         | teardown | general   |
 
-  @DW-085 @resilience
+  @DW-085 @resilience @needs-holds @needs-timeouts
   Rule: Releasing a job that a time-out held lets it run
     Source: burst_buffer.conf(5), OtherTimeout and StageInTimeout
 
@@ -151,7 +155,7 @@ Feature: Calls that hang
       Then a plain job runs and succeeds
       And that "paths" is still in progress
 
-  @DW-099 @resilience
+  @DW-099 @resilience @needs-timeouts
   Rule: A slow call is not ended by the time-out of another kind of call
     Source: burst_buffer.conf(5), OtherTimeout, StageInTimeout and StageOutTimeout
 

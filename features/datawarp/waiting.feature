@@ -76,7 +76,7 @@ Feature: Waiting for a reservation or for space
 
   @DW-029 @core
   Rule: A job waits until its pool has room, and then starts
-    Source: Slurm's Burst Buffer Guide, "Burst Buffer Resources"; commit 1f22b83787
+    Source: Slurm's Burst Buffer Guide, "Burst Buffer Resources"; commit 1f22b83787; OpenPBS design PP-1128
 
     Scenario Outline: The job starts when another gives its space back
       Given a pool "wlm_pool" with:
@@ -105,7 +105,7 @@ Feature: Waiting for a reservation or for space
 
   @DW-030 @core
   Rule: Space that DataWarp reports as taken is not handed out
-    Source: Slurm commits 1548086f9d (ticket 3222) and 214b3abe9a (ticket 2378)
+    Source: Slurm commits 1548086f9d (ticket 3222) and 214b3abe9a (ticket 2378); OpenPBS design PP-1128
 
     Scenario: A job does not get the space of sessions that the backend cannot see
       Given a pool "wlm_pool" with:

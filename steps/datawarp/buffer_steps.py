@@ -7,8 +7,9 @@ from pathlib import Path
 from pytest_bdd import parsers, step, then
 
 from mountproof.base.errors import Nonconformance, NotYet
+from mountproof.catalog.protocol import State
 from mountproof.fakes.datawarp.sizes import format_size, parse_size
-from mountproof.run.jobs import Job
+from mountproof.run.jobs import ENDED, Job
 from mountproof.steps.datawarp.barrier import watch
 from mountproof.steps.datawarp.cluster import Cluster, describe
 from mountproof.steps.datawarp.history import Session
@@ -88,9 +89,21 @@ def buffer_took(cluster: Cluster, job: Job, size: str, pool: str) -> None:
 
 @then(parsers.parse('the job was rejected, or succeeds with {size:S} of "{pool}"'))
 def honoured_or_rejected(cluster: Cluster, job: Job, size: str, pool: str) -> None:
-    if job.id is not None:
+    """A backend without `rejection` may instead hold or end the job before its script."""
+    if job.id is None:
+        return
+    if cluster.has("rejection") or job.must_reach(State.HELD, *ENDED).state is State.SUCCEEDED:
         job.must_succeed()
         buffer_took(cluster, job, size, pool)
+    else:
+        job.must_not_have_run()
+
+
+@then(parsers.parse("the job's buffer belonged to {user:w}"))
+def buffer_belonged(cluster: Cluster, job: Job, user: str) -> None:
+    owner, uid = _buffer_set_up(cluster, job)["owner"], cluster.site.uids[user]
+    if owner != uid:
+        raise Nonconformance(f"the buffer belongs to {user}, uid {uid}", f"its owner is {owner}")
 
 
 @then(parsers.re('the job keeps its buffer(?:, with its copy of "(?P<file>.+)")?'))

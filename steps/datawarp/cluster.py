@@ -51,6 +51,13 @@ class Cluster:
             raise HarnessError(f"`site` must give a different uid to each of {', '.join(roles)}")
         return site
 
+    @property
+    def default_pool(self) -> str:
+        return str(self.context.settings.get("default_pool", "wlm_pool"))
+
+    def has(self, capability: str) -> bool:
+        return self.context.backend.capabilities[capability]
+
     def configure(self, **settings: Any) -> None:
         if self.context.started:
             raise HarnessError("a step changes the settings after the backend has started")

@@ -127,7 +127,7 @@ def staging_options(cluster: Cluster, recorder: Scripts, home: Home, part: int, 
         "in": (None, "file", "directory"),
         "out": (None, "file", "directory"),
         "layout": LAYOUTS[:2],
-        "ending": (*ENDINGS, "hurry"),
+        "ending": (*ENDINGS, "hurry") if cluster.has("hurry") else ENDINGS,
     }
     for row in draw.pairwise(options, part, parts):
         text = JobText(draw, row["layout"])

@@ -8,7 +8,7 @@ from mountproof.base.errors import Nonconformance, NotApplicable, NotYet, Overdu
 from mountproof.base.limits import Wait
 from mountproof.catalog.protocol import State
 from mountproof.run.context import Context
-from mountproof.run.jobs import Job
+from mountproof.run.jobs import ENDED, Job
 from mountproof.steps.datawarp.barrier import watch
 from mountproof.steps.datawarp.cluster import Cluster
 from mountproof.steps.datawarp.home import Home
@@ -106,6 +106,15 @@ def has_no_process(recorder: Scripts, job: Job, late: str) -> None:
 @when(parsers.re("the job is (?P<action>cancelled in a hurry|released|requeued)"))
 def act_on_job(cluster: Cluster, job: Job, action: str) -> None:
     cluster.order(job, ACTIONS[action])
+
+
+@when("the job is given up")
+def give_up(cluster: Cluster, job: Job) -> None:
+    """In a hurry if the backend has that. Otherwise it is cancelled, unless it has ended."""
+    if cluster.has("hurry"):
+        cluster.order(job, "hurry")
+    elif job.status().state not in ENDED:
+        job.cancel()
 
 
 @then("the job keeps waiting")

@@ -68,13 +68,19 @@ HURRY = Method(
     "hurry",
     AboutJob,
     Result,
-    "Cancel a job, and skip or interrupt its stage-out (profiles staging and resilience).",
+    "Cancel a job, and skip or interrupt its stage-out (capability hurry; not in core).",
 )
 RELEASE = Method(
-    "release", AboutJob, Result, "Release a held job, as an operator would (profile resilience)."
+    "release",
+    AboutJob,
+    Result,
+    "Release a held job, as an operator would (capability holds; not in core).",
 )
 REQUEUE = Method(
-    "requeue", AboutJob, Result, "End a running job and queue it again (profile staging)."
+    "requeue",
+    AboutJob,
+    Result,
+    "End a running job and queue it again (capability requeue; not in core).",
 )
 RESTART = Method(
     "restart",
@@ -84,7 +90,10 @@ RESTART = Method(
     "(profile resilience).",
 )
 BUFFERS = Method(
-    "buffers", AsUser, Shown, "Report what a user is shown about buffers (profile access)."
+    "buffers",
+    AsUser,
+    Shown,
+    "Report what a user is shown about buffers (capability private_data; not in core).",
 )
 
 METHODS = (

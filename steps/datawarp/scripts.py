@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import shlex
 from pathlib import Path
 
@@ -27,6 +28,7 @@ echo start >> {base}.runs
 record
 trap 'finish $?' EXIT
 set -eu"""
+TAKES_SPACE = re.compile(r"^(#DW jobdw|#BB create_persistent)((?:.*\\\n)*.*)", re.MULTILINE)
 
 
 class Scripts(MarkerFiles):
@@ -45,6 +47,8 @@ class Scripts(MarkerFiles):
         os.mkfifo(self._file(token, "alive"))
         self._file(token, "alive").chmod(0o666)
         body = body.replace("{home}", shlex.quote(str(self._home.directory)))
+        if not self._cluster.has("default_pool"):
+            body = naming_pool(body, self._cluster.default_pool)
         prelude = PRELUDE.format(base=shlex.quote(str(self.directory / token)))
         return super().script(with_first_command(body, prelude), token)
 
@@ -74,6 +78,13 @@ class Scripts(MarkerFiles):
 
     def _file(self, token: str, kind: str) -> Path:
         return self.directory / f"{token}.{kind}"
+
+
+def naming_pool(body: str, pool: str) -> str:
+    """As users write their directives where there is no default."""
+    return TAKES_SPACE.sub(
+        lambda line: line[0] if "pool=" in line[2] else f"{line[1]} pool={pool}{line[2]}", body
+    )
 
 
 def _run_in(section: str) -> Run:

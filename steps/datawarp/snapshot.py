@@ -17,13 +17,12 @@ def take_snapshot(cluster: Cluster, scripts: Scripts) -> History:
     sessions = cluster.sessions()
     entries = [entry for entry in cluster.world.journal() if entry.data.get("token")]
     calls = [(entry, _call_in(entry)) for entry in entries]
-    default_pool = cluster.context.settings.get("default_pool", "wlm_pool")
     return History(
         jobs=tuple(
             JobHistory(
                 name=str(job),
                 state=state,
-                request=read_request(job.body, default_pool, cluster.site.gb),
+                request=read_request(job.body, cluster.default_pool, cluster.site.gb),
                 uid=cluster.site.uids[job.request.get("user", "alice")],
                 orders=frozenset(cluster.orders[job] | ({"cancel"} if job.cancelled_at else set())),
                 runs=own_runs,

@@ -1,8 +1,9 @@
 """The datawarp suite: a workload manager's burst buffers."""
 
 from mountproof.base.package import folder
-from mountproof.catalog.suite import Capability, Suite
+from mountproof.catalog.suite import Suite
 from mountproof.fakes.datawarp.config import DataWarpConfig
+from mountproof.steps.datawarp.capabilities import CAPABILITIES
 from mountproof.steps.datawarp.laws import LAWS
 from mountproof.steps.datawarp.protocol import METHODS
 
@@ -26,6 +27,6 @@ SUITE = Suite(
         "mountproof.steps.datawarp.drawn_steps",
     ),
     laws=LAWS,
-    capabilities=(Capability("reservations", "buffers that outlive a job", default=True),),
+    capabilities=CAPABILITIES,
     network="none",
 )

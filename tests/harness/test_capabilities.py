@@ -68,6 +68,7 @@ def scenario(outcome, **members):
             ["1 scenario not applicable"],
         ),
         ([scenario("not-applicable", lacks=["arrays"])], "not-applicable", ["without arrays"]),
+        ([scenario("not-applicable", lacks=list("cab"))], "not-applicable", ["without a, b and c"]),
         ([scenario("not-applicable", advisory=True), scenario("not-run")], "incomplete", []),
     ],
 )

@@ -2,6 +2,7 @@
 
 from mountproof.backends.reference_datawarp.mutants import (
     access,
+    any_policy,
     core,
     laws,
     resilience,
@@ -10,4 +11,4 @@ from mountproof.backends.reference_datawarp.mutants import (
 )
 from mountproof.backends.reference_datawarp.mutants.registry import mutant
 
-__all__ = ["access", "core", "laws", "mutant", "resilience", "space", "staging"]
+__all__ = ["access", "any_policy", "core", "laws", "mutant", "resilience", "space", "staging"]

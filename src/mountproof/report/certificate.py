@@ -130,7 +130,8 @@ def remarks_on(profile: str, scenarios: Iterable[Scenario]) -> list[str]:
     own = [each for each in scenarios if each.profile == profile]
     skipped = [it for it in own if it.outcome is Outcome.NOT_APPLICABLE and not it.advisory]
     lacking = sorted({name for each in skipped for name in each.lacks})
-    remarks = [f"without {' and '.join(lacking)}"] if lacking else []
+    named = ", ".join([*lacking[:-2], " and ".join(lacking[-2:])])
+    remarks = [f"without {named}"] if lacking else []
     counts = {
         "not applicable": sum(not each.lacks for each in skipped),
         "scripted": sum(each.scripted for each in own),

@@ -1,0 +1,1 @@
+"""A workload manager with no optional capability."""
