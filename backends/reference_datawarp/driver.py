@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from mountproof.backends.reference_datawarp.datawarp import CallFailed, DataWarp, Interrupted
-from mountproof.backends.reference_datawarp.job import Job, kill
+from mountproof.backends.reference_datawarp.job import GROUP_OFFSET, NODES, Job, kill
 from mountproof.backends.reference_datawarp.lifecycle import Lifecycle
 from mountproof.backends.reference_datawarp.request import Reader, Rejected
 from mountproof.driver import Driver, serve
@@ -60,7 +60,8 @@ class Controller(Driver):
             kill(job.process)
 
     def site(self) -> Answer:
-        return {"uids": self._uids, "gb": "decimal"}
+        gids = {user: uid + GROUP_OFFSET for user, uid in self._uids.items()}
+        return {"uids": self._uids, "gids": gids, "nodes": NODES, "gb": "decimal"}
 
     def submit(self, script: str, user: str = "alice", after: str | None = None) -> Answer:
         number = str(next(self._numbers))

@@ -9,6 +9,10 @@ import subprocess
 
 from mountproof.backends.reference_datawarp.request import Request
 
+NODES = ("nid00001", "nid00002")
+GROUP_OFFSET = 1000
+"""Between a user's uid and gid, so that neither can pass for the other."""
+
 
 def kill(process: subprocess.Popen[bytes] | None) -> None:
     if process and process.poll() is None:
@@ -20,6 +24,8 @@ class Job:
     def __init__(self, number: str, uid: int, script: str, request: Request) -> None:
         self.id = number
         self.uid = uid
+        self.gid = uid + GROUP_OFFSET
+        self.nodes = NODES[:1]
         self.script = script
         """The path of the controller's copy."""
         self.request = request

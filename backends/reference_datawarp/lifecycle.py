@@ -142,7 +142,7 @@ class Lifecycle:
 
     def setup(self, job: Job) -> None:
         capacity = f"{job.request.buffer.pool}:{job.request.buffer.size}"
-        identity = ("--caller", "REFERENCE", "--user", self.owner(job))
+        identity = ("--caller", "REFERENCE", "--user", self.owner(job), "--groupid", job.gid)
         self.call(job, "setup", *identity, "--capacity", capacity)
 
     def stage_in(self, job: Job) -> None:
@@ -167,8 +167,13 @@ class Lifecycle:
         if self.needs_paths(job):
             job.variables = self.read_paths(job)
         if self.needs_mount(job):
-            self.call(job, "pre_run")
+            self.call(job, "pre_run", "--nodehostnamefile", self.node_file(job))
         job.phase = "run"
+
+    def node_file(self, job: Job) -> Path:
+        path = Path(job.script + ".nodes")
+        path.write_text("\n".join(job.nodes))
+        return path
 
     def needs_paths(self, job: Job) -> bool:
         return job.request.has_dw_lines

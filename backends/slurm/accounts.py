@@ -21,13 +21,19 @@ def assign_accounts(
         accounts = [_account(name) for name in names]
         if len({account.pw_uid for account in accounts} - {0}) < max(len(roles), len(accounts)):
             raise DriverError("options.accounts must name two different accounts other than root")
-        return dict(zip(roles, accounts))
+        # Stock accounts have a gid equal to their uid, which would hide a mix-up of the two.
+        groups = [account.pw_gid for account in accounts[1:] + accounts[:1]]
+        return dict(zip(roles, map(_in_group, accounts, groups)))
     if len(roles) > 1 or must_be_ordinary:
         raise DriverError(
             "This scenario needs accounts other than the one that runs Slurm. Run as root or "
             'with --runtime container, or leave "access" out of profiles in backend.toml.'
         )
-    return {roles[0]: pwd.getpwuid(os.geteuid())}
+    return {roles[0]: _in_group(pwd.getpwuid(os.geteuid()), os.getegid())}
+
+
+def _in_group(account: pwd.struct_passwd, gid: int) -> pwd.struct_passwd:
+    return pwd.struct_passwd((*account[:3], gid, *account[4:]))
 
 
 def _account(name: str) -> pwd.struct_passwd:

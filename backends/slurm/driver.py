@@ -10,7 +10,7 @@ from typing import Any, Callable, Dict
 
 from mountproof.backends.slurm.accounts import assign_accounts
 from mountproof.backends.slurm.cluster import Cluster, ClusterDown
-from mountproof.backends.slurm.configuration import burst_buffer_conf
+from mountproof.backends.slurm.configuration import NODE, burst_buffer_conf
 from mountproof.backends.slurm.installation import Installation
 from mountproof.backends.slurm.network import Network
 from mountproof.backends.slurm.options import read_options
@@ -63,6 +63,8 @@ class SlurmDriver(Driver):
     def site(self) -> Answer:
         return {
             "uids": {role: account.pw_uid for role, account in self._accounts.items()},
+            "gids": {role: account.pw_gid for role, account in self._accounts.items()},
+            "nodes": [NODE],
             "gb": "decimal" if self._cluster.slurm.release >= (17, 2, 6) else "binary",
         }
 

@@ -1,6 +1,7 @@
 """The command lines of `dw_wlm_cli` and `dwstat`."""
 
 import argparse
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NoReturn
@@ -8,8 +9,11 @@ from typing import NoReturn
 from mountproof.fakes.datawarp.config import FUNCTIONS
 from mountproof.fakes.datawarp.directives import MAX_SCRIPT_BYTES
 from mountproof.fakes.datawarp.errors import DataWarpError
+from mountproof.fakes.datawarp.model import Identity
 
 NODE_FILE_FLAGS = ("--nidlistfile", "--nodehostnamefile")
+EXECUTION_FILE_FLAGS = ("--jobexecutionnodefile", "--jobexecutionnodefilenids")
+NODE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,252}")
 REQUIRED = {
     "job_process": ("job",),
     "create_persistent": ("token", "caller", "user", "capacity"),
@@ -43,12 +47,14 @@ class Call:
     token: str = ""
     job: str = ""
     caller: str = ""
-    user: int = 0
+    user: int | None = None
+    groupid: int | None = None
     capacity: str = ""
     access: str = "striped"
     type: str = "scratch"
     pathfile: str = ""
-    nodefile: str = ""
+    nodefile: str | None = None
+    executionfile: str | None = None
     hurry: bool = False
     files: Mapping[str, bytes] = field(default_factory=dict)
 
@@ -58,6 +64,28 @@ class Call:
             return f"dwstat {self.subject}"
         words = ("dw_wlm_cli", self.function, self.token[:100], "--hurry" * self.hurry)
         return " ".join(filter(None, words))
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.caller, self.user or 0, self.groupid)
+
+    def nodes(self) -> list[str]:
+        """Those of the job, if the call has a node file."""
+        return self._nodes_in(self.nodefile)
+
+    def execution_nodes(self) -> list[str]:
+        """Those on which the job's script itself runs."""
+        return self._nodes_in(self.executionfile)
+
+    def _nodes_in(self, path: str | None) -> list[str]:
+        if path is None:
+            return []
+        if not (names := self.read(path).split()):
+            raise DataWarpError(f"{path} names no node")
+        for name in names:
+            if not NODE_NAME.fullmatch(name):
+                raise DataWarpError(f"{path}: {name[:40]!r} is not the name or number of one node")
+        return names
 
     def read(self, path: str) -> str:
         if path not in self.files:
@@ -81,6 +109,12 @@ def uid(text: str) -> int:
     return number
 
 
+def caller(text: str) -> str:
+    if not (text.strip() and text.isprintable() and len(text) <= 100):
+        raise ValueError(text)
+    return text
+
+
 def _wlm_parser() -> _Parser:
     parser = _Parser(
         "dw_wlm_cli",
@@ -91,7 +125,7 @@ def _wlm_parser() -> _Parser:
     parser.add_argument("-f", "--function", required=True, help=", ".join(FUNCTIONS))
     parser.add_argument("-t", "--token", help="a job's id, or a reservation's name")
     parser.add_argument("-j", "--job", help="the job's script")
-    parser.add_argument("-c", "--caller")
+    parser.add_argument("-c", "--caller", type=caller)
     parser.add_argument("-u", "--user", type=uid)
     parser.add_argument("-g", "--groupid", "--group", type=uid)
     parser.add_argument("-C", "--capacity", metavar="POOL:SIZE")
@@ -99,7 +133,7 @@ def _wlm_parser() -> _Parser:
     parser.add_argument("-T", "--type")
     parser.add_argument("--pathfile", help="where `paths` writes the job's variables")
     parser.add_argument(*NODE_FILE_FLAGS, dest="nodefile")
-    parser.add_argument("--jobexecutionnodefile", "--jobexecutionnodefilenids", metavar="FILE")
+    parser.add_argument(*EXECUTION_FILE_FLAGS, dest="executionfile")
     parser.add_argument("--hurry", action="store_true")
     return parser
 
@@ -126,5 +160,4 @@ def parse_call(program: str, arguments: Sequence[str], files: Mapping[str, bytes
     missing = [name for name in REQUIRED.get(given["function"], ()) if given.get(name, "") == ""]
     if missing:
         WLM_PARSER.error(f"{given['function']} needs --{', --'.join(missing)}")
-    ignored = ("groupid", "jobexecutionnodefile")
-    return Call(files=files, **{key: value for key, value in given.items() if key not in ignored})
+    return Call(files=files, **given)

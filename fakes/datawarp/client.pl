@@ -1,6 +1,7 @@
 # client.py for where there is Perl, which starts in a quarter of Python's time. It loads no module.
 my ($home, $program, @arguments) = @ARGV;
 my ($READ_LIMIT, $O_PATH, $AF_UNIX, $SOCK_STREAM) = (4 * 2**20 + 1, 010000000, 1, 1);
+my $FILE_FLAG = '-j|--job|--nidlistfile|--nodehostnamefile|--jobexecutionnodefile(?:nids)?';
 $SIG{PIPE} = 'IGNORE';
 undef $/;
 
@@ -11,7 +12,7 @@ sub fail {
 
 my (%paths, @files);
 for my $index (0 .. $#arguments) {
-    if ($arguments[$index] =~ /\A(-j|--job|--nidlistfile|--nodehostnamefile)(?:=(.*))?\z/s) {
+    if ($arguments[$index] =~ /\A($FILE_FLAG)(?:=(.*))?\z/s) {
         $paths{$1} = length $2 ? $2 : $arguments[$index + 1];
     } elsif ($arguments[$index] =~ /\A-j(.*)/s) {
         $paths{-j} = $1;

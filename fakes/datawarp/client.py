@@ -12,7 +12,14 @@ import _socket
 import posix
 import sys
 
-FILE_FLAGS = (b"-j", b"--job", b"--nidlistfile", b"--nodehostnamefile")
+FILE_FLAGS = (
+    b"-j",
+    b"--job",
+    b"--nidlistfile",
+    b"--nodehostnamefile",
+    b"--jobexecutionnodefile",
+    b"--jobexecutionnodefilenids",
+)
 READ_LIMIT = 4 * 2**20 + 1
 
 

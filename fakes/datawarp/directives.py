@@ -66,6 +66,13 @@ def parse_directives(script: str, gb: GbMeaning = "decimal") -> Directives:
     return found
 
 
+def job_variable(mode: str, buffer_type: str) -> str:
+    """The name under which a job finds one access mode of its own buffer."""
+    if buffer_type == "cache":
+        return f"DW_JOB_{'LDBAL' if mode == 'ldbalance' else mode.upper()}_CACHE"
+    return f"DW_JOB_{mode.upper()}"
+
+
 def check_name(name: str) -> str:
     if not re.fullmatch(NAME_PATTERN, name):
         raise DataWarpError(f"invalid name {name[:40]!r}: use A-Z, a-z, 0-9 and _ . + -")

@@ -15,11 +15,12 @@ from mountproof.fakes.datawarp.directives import (
     Directives,
     check_choice,
     check_name,
+    job_variable,
     parse_access,
     parse_directives,
 )
 from mountproof.fakes.datawarp.errors import DataWarpError, UnsupportedError
-from mountproof.fakes.datawarp.model import Allocator, Instance, Session
+from mountproof.fakes.datawarp.model import Allocator, Identity, Instance, Session
 from mountproof.fakes.datawarp.sizes import parse_size
 from mountproof.fakes.datawarp.staging import Stager
 from mountproof.fakes.datawarp.storage import Storage
@@ -70,7 +71,7 @@ class Functions:
     def create_persistent(self, call: Call) -> Reply:
         kind = check_choice("type", call.type, BUFFER_TYPES)
         request = replace(self._capacity(call), access=parse_access(call.access), type=kind)
-        session = self.open(call.token, call.caller, call.user, request, persistent=True)
+        session = self.open(call.token, call.identity, request, persistent=True)
         made = [("session", session.id)]
         if instance := session.instance:
             made.append(("instance", instance.id))
@@ -83,9 +84,13 @@ class Functions:
             request = replace(request, access=wanted.access, type=wanted.type)
         known = self.allocator.sessions.get(call.token)
         # Nothing says how DataWarp takes a repeat, so a manager that retries is not punished.
-        if known and (known.owner, known.request, known.persistent) == (call.user, request, False):
+        if (
+            known
+            and not known.persistent
+            and (known.identity, known.request) == (call.identity, request)
+        ):
             return Reply(remark="already set up")
-        self.open(call.token, call.caller, call.user, request, persistent=False)
+        self.open(call.token, call.identity, request, persistent=False)
         try:
             self._manage_reservations(call, directives)
         except DataWarpError:
@@ -110,15 +115,16 @@ class Functions:
         if not directives.count and dialect != "ok":
             text = "job_file_valid True" if dialect == "job-file-valid" else ""
             return Reply(1, stdout=text, remark=f'the "{dialect}" dialect')
-        modes = directives.job_buffer.access if directives.job_buffer else ()
-        names = [f"DW_JOB_{mode.upper()}" for mode in modes] + list(self._reserved(directives))
+        own = directives.job_buffer
+        names = [job_variable(mode, own.type) for mode in own.access] if own else []
+        names += self._reserved(directives)
         variables = {name: str(self.storage.mount_point(token, name)) for name in names}
         text = "".join(f"{name}={path}\n" for name, path in variables.items())
         return Reply(pathfile=text, remark=" ".join(names), details={"variables": variables})
 
     def pre_run(self, call: Call) -> Reply:
         session = self.allocator.session(call.token)
-        nodes = call.read(call.nodefile).split() if call.nodefile else []
+        nodes = call.nodes()
         buffers = self._buffers(session, self._directives(call))
         self.storage.mount(session.token, self._directories(buffers))
         session.activate([*{space.id: space for space, _ in buffers.values()}.values()], nodes)
@@ -138,9 +144,9 @@ class Functions:
         return Reply()
 
     def open(
-        self, token: str, creator: str, owner: int, request: BufferRequest, *, persistent: bool
+        self, token: str, identity: Identity, request: BufferRequest, *, persistent: bool
     ) -> Session:
-        session = self.allocator.open(token, creator, owner, request, persistent=persistent)
+        session = self.allocator.open(token, identity, request, persistent=persistent)
         if session.instance:
             self.storage.create(session.instance)
         return session
@@ -157,7 +163,7 @@ class Functions:
             if self.allocator.reservation(name):
                 self.close(name)
         for name, space in directives.creates.items():
-            self.open(name, call.caller, call.user, space, persistent=True)
+            self.open(name, call.identity, space, persistent=True)
 
     def _directives(self, call: Call) -> Directives:
         return parse_directives(call.read(call.job), self.dialect.gb)
@@ -185,7 +191,7 @@ class Functions:
         if directives.job_buffer:
             if not (own := session.instance):
                 raise DataWarpError(f"session {session.id} was set up without space")
-            buffers |= {f"DW_JOB_{mode.upper()}": (own, mode) for mode in own.configurations}
+            buffers |= {job_variable(mode, own.type): (own, mode) for mode in own.configurations}
         return buffers
 
     def _directories(self, buffers: dict[str, tuple[Instance, str]]) -> dict[str, Path]:

@@ -37,11 +37,11 @@ def sessions(allocator: Allocator) -> list[Row]:
     return [
         {
             "created": int(session.created.timestamp()),
-            "creator": session.creator,
+            "creator": session.identity.creator,
             "expiration": 0,
             "id": session.id,
             "links": {"client_nodes": session.nodes},
-            "owner": session.owner,
+            "owner": session.identity.owner,
             "state": STATE,
             "token": session.token,
         }

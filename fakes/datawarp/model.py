@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import count
+from typing import NamedTuple
 
 from mountproof.fakes.core.clock import Clock
 from mountproof.fakes.datawarp.config import FirstIds, PoolConfig
@@ -47,12 +48,19 @@ class Instance:
     activations: int = 0
 
 
+class Identity(NamedTuple):
+    """Which program asked for a session, and for whom."""
+
+    creator: str
+    owner: int
+    group: int | None = None
+
+
 @dataclass
 class Session:
     id: int
     token: str
-    creator: str
-    owner: int
+    identity: Identity
     created: datetime
     persistent: bool
     request: BufferRequest
@@ -101,7 +109,7 @@ class Allocator:
         return session.instance if session and session.persistent else None
 
     def open(
-        self, token: str, creator: str, owner: int, request: BufferRequest, *, persistent: bool
+        self, token: str, identity: Identity, request: BufferRequest, *, persistent: bool
     ) -> Session:
         if check_name(token) in self.sessions:
             raise DataWarpError(f"a session with token {token} already exists")
@@ -109,7 +117,7 @@ class Allocator:
             raise DataWarpError("capacity must be above zero")
         instance = self._allocate(request) if request.size else None
         number, now = next(self._session_ids), self._clock.now()
-        session = Session(number, token, creator, owner, now, persistent, request, instance)
+        session = Session(number, token, identity, now, persistent, request, instance)
         self.sessions[token] = session
         return session
 

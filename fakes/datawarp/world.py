@@ -2,6 +2,7 @@
 
 import signal
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from mountproof.fakes.datawarp.config import (
 from mountproof.fakes.datawarp.directives import BufferRequest, check_name
 from mountproof.fakes.datawarp.errors import DataWarpError, PoolFullError, UnsupportedError
 from mountproof.fakes.datawarp.functions import Functions, Reply
-from mountproof.fakes.datawarp.model import Allocator, Pool, Session
+from mountproof.fakes.datawarp.model import Allocator, Identity, Pool, Session
 
 MAX_QUOTED_CHARACTERS = 120
 MALFORMED = '{"error": "down"}'
@@ -74,6 +75,7 @@ class DataWarpWorld(World):
         if "session" not in details:
             details["session"] = self._session_of(call)
         details |= {"function": call.function, "token": call.token[:100], "hurry": call.hurry}
+        details |= {"user": call.user, "group": call.groupid}
         job = self._attribution.job_of(call)
         self.journal.record(call.label, summary, event=event, job=job, **details)
 
@@ -83,13 +85,14 @@ class DataWarpWorld(World):
 
     def _serve(self, call: Call) -> Reply:
         try:
+            nodes = {"nodes": call.nodes(), "execution_nodes": call.execution_nodes()}
             reply: Reply = getattr(self.functions, call.function)(call)
         except DataWarpError as error:
             if isinstance(error, UnsupportedError):
                 self.journal.record_gap(call.label, str(error))
             is_full = isinstance(error, PoolFullError)
             return Reply(1, stderr=str(error), details={"pool_was_full": is_full})
-        return reply
+        return replace(reply, details={**reply.details, **nodes})
 
     @control
     def inject(self, call: str, kind: str = "fail", **details: Any) -> None:
@@ -119,7 +122,9 @@ class DataWarpWorld(World):
         """Make a buffer as an administrator would. A token that starts with a digit is a job's."""
         buffer, is_job = BufferConfig(**settings), token[:1].isdigit()
         request = BufferRequest(buffer.capacity, buffer.pool)
-        session = self.functions.open(token, "CLI", buffer.owner, request, persistent=not is_job)
+        session = self.functions.open(
+            token, Identity("CLI", buffer.owner), request, persistent=not is_job
+        )
         if session.instance:
             self.functions.storage.fill(session.instance, buffer.files)
         self.journal.record("administrator", f"created {token}")
@@ -142,7 +147,9 @@ class DataWarpWorld(World):
         return {
             "id": session.id,
             "token": session.token,
-            "owner": session.owner,
+            "owner": session.identity.owner,
+            "group": session.identity.group,
+            "creator": session.identity.creator,
             "persistent": session.persistent,
             "mounted": session.active is not None,
             "size": space.size if space else 0,

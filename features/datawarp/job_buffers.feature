@@ -44,6 +44,19 @@ Feature: A job's own buffer
       Then the job runs and succeeds
       And "seen" is a copy of "data"
 
+    Scenario Outline: A job reaches its cache
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=1GiB access_mode=<mode> type=cache pfs={home}
+        test -d "$<variable>"
+        """
+      Then the job runs and succeeds
+
+      Examples:
+        | mode      | variable             |
+        | striped   | DW_JOB_STRIPED_CACHE |
+        | ldbalance | DW_JOB_LDBAL_CACHE   |
+
     @needs-reservations
     Scenario: A job reaches three mounts
       Given a file "data"

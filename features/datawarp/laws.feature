@@ -223,3 +223,16 @@ Feature: Laws
       Then the job becomes succeeded, failed or cancelled
       And the job's script has run once
       And nothing remains allocated
+
+  @DW-117 @core
+  Rule: The user, group and nodes that a call names are those of its job
+    Source: Slurm commit 35e1a29912; Slurm ticket 2624, whose calls carry the submitter's uid and a node file
+
+    A backend need not name a group or nodes. They are judged if its driver says what they are.
+
+    Scenario: Each call of a job with two mounts names that job
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=1GiB access_mode=striped,private type=scratch
+        """
+      Then the job runs and succeeds

@@ -27,6 +27,11 @@ class Call:
     """What `paths` answered."""
     pool_was_full: bool = False
     answer: str = ""
+    user: int | None = None
+    group: int | None = None
+    nodes: tuple[str, ...] = ()
+    """What its node file held."""
+    execution_nodes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,7 @@ class JobHistory:
     has_processes: bool = False
     calls: tuple[Call, ...] = ()
     """Empty if the backend shows DataWarp neither its script nor its id."""
+    gid: int | None = None
 
     @property
     def has_ended(self) -> bool:
@@ -93,6 +99,8 @@ class History:
     """Those that exist now."""
     space_was_hidden: bool = False
     """Whether `pools` could have shown more room than a request would find."""
+    nodes: frozenset[str] = frozenset()
+    """The cluster's, if its driver names them."""
 
     @property
     def was_faulty(self) -> bool:

@@ -49,6 +49,10 @@ class Submit(protocol.Submit):
 class Site(Result):
     uids: dict[str, int]
     """The uid that the backend gives DataWarp for each role. No account need have it."""
+    gids: dict[str, int] = Field(default={})
+    """The group of each role's jobs. A group that DataWarp is given is checked against it."""
+    nodes: list[str] = Field(default=[])
+    """The cluster's nodes, as node files name them. Node files are checked against it."""
     gb: Literal["decimal", "binary"] = "decimal"
     """What the backend means by GB in the capacities that it passes to `dw_wlm_cli`."""
 

@@ -24,6 +24,7 @@ def take_snapshot(cluster: Cluster, scripts: Scripts) -> History:
                 state=state,
                 request=read_request(job.body, cluster.default_pool, cluster.site.gb),
                 uid=cluster.site.uids[job.request.get("user", "alice")],
+                gid=cluster.site.gids.get(job.request.get("user", "alice")),
                 orders=frozenset(cluster.orders[job] | ({"cancel"} if job.cancelled_at else set())),
                 runs=own_runs,
                 has_processes=scripts.has_processes(job.token),
@@ -34,6 +35,7 @@ def take_snapshot(cluster: Cluster, scripts: Scripts) -> History:
         calls=tuple(call for _, call in calls),
         sessions=tuple(sessions),
         space_was_hidden=cluster.space_is_hidden,
+        nodes=frozenset(cluster.site.nodes),
     )
 
 
@@ -55,4 +57,8 @@ def _call_in(entry: Entry) -> Call:
         variables=data.get("variables", {}),
         pool_was_full=data.get("pool_was_full", False),
         answer=entry.result,
+        user=data["user"],
+        group=data["group"],
+        nodes=tuple(data.get("nodes", ())),
+        execution_nodes=tuple(data.get("execution_nodes", ())),
     )

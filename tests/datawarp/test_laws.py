@@ -101,7 +101,20 @@ LAWFUL = {
     "a creation undone": reserving("create_persistent teardown", CREATE, runs=(), **CANCELLED),
     "invalid directives": history("", text="#DW jobdw", state=None, runs=()),
 }
+
+
+def naming(**arguments):
+    calls = tuple(replace(call, **arguments) for call in calls_of(WHOLE))
+    return history(calls=calls, gid=5, world={"nodes": frozenset({"n1", "n2"})})
+
+
 BROKEN = {
+    "DW-117": [
+        naming(user=0),
+        naming(group=1001),
+        naming(nodes=("n1", "n3")),
+        naming(execution_nodes=("n3",)),
+    ],
     "DW-100": [history("setup paths pre_run teardown", text="#DW jobdw capacity=2GB")],
     "DW-101": [
         history(WHOLE.removesuffix("teardown"), world=KEPT),
@@ -167,3 +180,9 @@ def test_each_breach_is_found_by_its_law_alone(law):
         found = breaches(LAWS, broken)
         assert list(found) == [law], broken
         assert isinstance(found[law], NotYet) == (law in ("DW-101", "DW-102"))
+
+
+def test_arguments_are_judged_only_against_what_the_driver_says():
+    assert not breaches(LAWS, naming(user=1001, group=5, nodes=("n1",), execution_nodes=("n2",)))
+    calls = naming(group=1001, nodes=("n3",)).jobs[0].calls
+    assert not breaches(LAWS, history(calls=calls))

@@ -125,3 +125,21 @@ class DropsResultsAfterSignal(Lifecycle):
     def stage(self, job: Job, function: str) -> None:
         if not (job.outcome == "failed" and job.process and job.process.returncode < 0):
             super().stage(job, function)
+
+
+@mutant("uid-for-gid", caught_by="DW-117")
+class PassesUidAsGroup(Lifecycle):
+    """Gives `setup` the user's id as the group's."""
+
+    def setup(self, job: Job) -> None:
+        job.gid = job.uid
+        super().setup(job)
+
+
+@mutant("mounts-on-controller", caught_by="DW-117")
+class MountsOnController(Lifecycle):
+    """Names its own host in the node file."""
+
+    def mount(self, job: Job) -> None:
+        job.nodes = ("controller",)
+        super().mount(job)

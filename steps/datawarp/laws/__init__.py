@@ -1,6 +1,6 @@
 """The laws of features/datawarp/laws.feature, each a pure function of a `History`."""
 
-from mountproof.steps.datawarp.laws import calls, scripts, space
+from mountproof.steps.datawarp.laws import arguments, calls, scripts, space
 
 LAWS = {
     "DW-100": calls.unmounted_before_teardown,
@@ -15,4 +15,5 @@ LAWS = {
     "DW-109": space.buffers_belong_to_submitters,
     "DW-110": calls.staged_in_before_mount,
     "DW-111": calls.staged_out_before_teardown,
+    "DW-117": arguments.calls_name_their_own_job,
 }

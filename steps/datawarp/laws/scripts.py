@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from mountproof.base.errors import Nonconformance, NotYet
 from mountproof.catalog.protocol import State
+from mountproof.fakes.datawarp.directives import job_variable
 from mountproof.steps.datawarp.history import History, JobHistory, Run
 from mountproof.steps.datawarp.request import Request
 
@@ -31,9 +32,10 @@ def own_buffers_are_mounted(history: History) -> None:
 
 
 def _wrong_variables(job: JobHistory, request: Request, run: Run) -> Iterator[str]:
-    modes = request.buffer.access if request.buffer else ()
+    own = request.buffer
+    asked = {job_variable(mode, own.type) for mode in own.access} if own else set()
     # A reservation's variable also names its access mode, which the job need not know.
-    asked = {f"DW_JOB_{mode.upper()}" for mode in modes} | set(request.uses)
+    asked |= set(request.uses)
     seen = {_subject_of(name): name for name in run.variables}
     yield from (f"it has no variable for {name}" for name in sorted(asked - seen.keys()))
     yield from (f"it also has {seen[name]}" for name in sorted(seen.keys() - asked))
