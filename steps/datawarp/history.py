@@ -87,7 +87,9 @@ class JobHistory:
 
     def is_stuck_in(self, *functions: str) -> bool:
         """Whether DataWarp's last word on one of these calls was not success."""
-        last = {call.function: call for call in self.calls if call.function in functions}
+        # That a call was killed may be noticed only after its session is gone.
+        calls = (call for call in self.calls if call.event != "abandoned")
+        last = {call.function: call for call in calls if call.function in functions}
         return any(call.event != "done" and call.session for call in last.values())
 
 

@@ -186,3 +186,9 @@ def test_arguments_are_judged_only_against_what_the_driver_says():
     assert not breaches(LAWS, naming(user=1001, group=5, nodes=("n1",), execution_nodes=("n2",)))
     calls = naming(group=1001, nodes=("n3",)).jobs[0].calls
     assert not breaches(LAWS, history(calls=calls))
+
+
+def test_a_kill_that_is_noticed_after_the_teardown_still_excuses_the_stage_out():
+    calls = calls_of("setup data_in paths pre_run post_run data_out:blocked teardown")
+    late = Call("data_out", "abandoned", "7")
+    assert not breaches(LAWS, history(calls=(*calls, late)))
