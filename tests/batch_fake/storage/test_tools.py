@@ -113,6 +113,8 @@ def test_what_a_command_changes(shell, tool, arguments, changes):
             "Did not find existing container",
         ),
         ("ls gs://work/no", "matched no objects", r"ERROR: \(gcloud.storage.ls\) One or more URLs"),
+        ("cat -r x gs://work/a.txt", "Invalid range", "Invalid range"),
+        ("ls 'gs://work/[z-a]'", "Invalid wildcard", "Invalid wildcard"),
         ("rm gs://work/in", "Omitting prefix", "Omitting gs://work/in/ because"),
     ],
 )

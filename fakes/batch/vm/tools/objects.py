@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import base64
+import re
 import sys
 import time
 from itertools import chain
 from typing import Iterator
 
 from .client import Json
-from .errors import Failure, Lacks
+from .errors import Failure, Lacks, refused
 from .session import Entry, Session, expect_arguments
 from .syncing import md5_of
 from .transfer import read, remove
@@ -33,8 +34,10 @@ _STAT_LINES = {
 
 def cat(session: Session, arguments: list[str]) -> None:
     expect_arguments(session, arguments, 1)
+    if not re.fullmatch(r"[0-9]*-[0-9]*|", span := session.value("range")):
+        raise refused(f"Invalid range ({span})")
     for entry in _objects(session, arguments):
-        sys.stdout.buffer.writelines(session.client.download(entry.url, session.value("range")))
+        sys.stdout.buffer.writelines(session.client.download(entry.url, span))
     session.finish()
 
 

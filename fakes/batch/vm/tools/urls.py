@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from .errors import Failure, Lacks
+from .errors import Failure, Lacks, refused
 
 WILDCARD = re.compile(r"[*?\[\]]")
 _TOKENS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
@@ -56,7 +56,10 @@ def parse(text: str) -> Url:
 
 def wildcard_pattern(wildcard: str) -> re.Pattern[str]:
     tokens = re.findall(r"\*\*/|\*\*?|\[!?[^\]]+\]|.", wildcard, re.DOTALL)
-    return re.compile("".join(map(_translate, tokens)), re.DOTALL)
+    try:
+        return re.compile("".join(map(_translate, tokens)), re.DOTALL)
+    except re.error as error:
+        raise refused(f"Invalid wildcard {wildcard}: {error.msg}") from None
 
 
 def _translate(token: str) -> str:
