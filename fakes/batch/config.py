@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
+from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
 from mountproof.fakes.core.faults import Fault
 from mountproof.fakes.core.files import check_files_can_coexist
@@ -54,6 +54,7 @@ def _check_paths(files: dict[str, str]) -> dict[str, str]:
 Files = Annotated[dict[str, str], AfterValidator(_check_paths)]
 Name = Annotated[str, Field(pattern=r"^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$")]
 BucketName = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9._-]{0,221}$")]
+Zone = Annotated[str, Field(pattern=r"^[a-z]+-[a-z]+[0-9]+-[a-z]$")]
 Seconds = Annotated[float, Field(ge=0, le=MAX_SECONDS)]
 
 
@@ -75,6 +76,44 @@ class Content(Settings):
 
 class ExistingDisk(Content):
     zone: str | None = None
+    replica_zones: list[Zone] | None = Field(default=None, min_length=2, max_length=2)
+    """The two zones of a regional disk."""
+
+    @model_validator(mode="after")
+    def _is_in_one_place(self) -> "ExistingDisk":
+        if self.replica_zones:
+            first, second = self.replica_zones
+            if self.zone or first == second or first[:-1] != second[:-1]:
+                raise ValueError("a regional disk has two zones of one region, and no `zone`")
+        return self
+
+
+class TemplateDisk(Settings):
+    type: str | None = None
+    size_gb: int | None = Field(default=None, ge=1, le=MAX_DISK_GB)
+    image: str | None = None
+    snapshot: str | None = None
+    existing: str | None = None
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> "TemplateDisk":
+        if sum(source is not None for source in (self.image, self.snapshot, self.existing)) > 1:
+            raise ValueError("a disk has at most one of `image`, `snapshot` and `existing`")
+        return self
+
+
+class Template(Settings):
+    machine_type: str = "n1-standard-1"
+    spot: bool = False
+    service_account: str | None = None
+    disks: dict[str, TemplateDisk] = Field(default_factory=dict)
+    """By device name."""
+
+
+class MachineSize(Settings):
+    cpus: PositiveInt
+    memory_mib: PositiveInt
+    built_in_ssd_gb: int = Field(default=0, ge=0, multiple_of=375)
 
 
 class BucketConfig(Settings):
@@ -104,6 +143,9 @@ class BatchConfig(WorldConfig):
     snapshots: dict[Name, Content] = Field(default_factory=dict)
     images: dict[Name, Content] = Field(default_factory=dict)
     disks: dict[Name, ExistingDisk] = Field(default_factory=dict)
+    templates: dict[Name, Template] = Field(default_factory=dict)
+    machine_types: dict[Name, MachineSize] = Field(default_factory=dict)
+    """Those that our table lacks."""
     buckets: dict[BucketName, BucketConfig] = Field(default_factory=dict)
     containers: Literal["scripted", "run"] = "scripted"
     container_images: dict[str, StandIn] = Field(default_factory=dict)

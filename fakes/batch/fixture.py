@@ -16,12 +16,13 @@ from requests import PreparedRequest
 
 from mountproof.fakes.batch.api.errors import ApiError
 from mountproof.fakes.batch.api.http import Request, error_reply
+from mountproof.fakes.batch.compute.rest_api import is_compute
 from mountproof.fakes.batch.config import BatchConfig
 from mountproof.fakes.batch.storage.json_api import is_storage
 from mountproof.fakes.batch.transport import rest
 from mountproof.fakes.batch.world import BatchWorld
 
-_OUR_URLS = re.compile(r"https://(batch|logging|storage)\.googleapis\.com(:443)?/.*")
+_OUR_URLS = re.compile(r"https://(batch|compute|logging|storage)\.googleapis\.com(:443)?/.*")
 
 
 class FakeBatch(BatchWorld):
@@ -41,6 +42,8 @@ class FakeBatch(BatchWorld):
         try:
             if is_storage(request.path):
                 reply = self.router.storage.answer(request)
+            elif is_compute(request.path):
+                reply = self.router.compute.answer(request)
             else:
                 reply = rest.answer(rest.open_call(self.router, request), request)
         except ApiError as error:

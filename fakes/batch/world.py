@@ -7,8 +7,12 @@ from typing import Any
 from mountproof.fakes.batch.api.messages import batch_type
 from mountproof.fakes.batch.api.names import PROJECT_NUMBER, Locations, Names
 from mountproof.fakes.batch.api.paging import Pager
+from mountproof.fakes.batch.compute.machine_types import MachineTypes
+from mountproof.fakes.batch.compute.rest_api import Compute
 from mountproof.fakes.batch.compute.sources import Sources
+from mountproof.fakes.batch.compute.templates import Templates
 from mountproof.fakes.batch.config import BatchConfig, Outcome, check_fault
+from mountproof.fakes.batch.jobs.allocation import Allocation
 from mountproof.fakes.batch.jobs.execution import PREEMPTED, Execution
 from mountproof.fakes.batch.jobs.inspection import Json, disk_json, job_json, mount_json, task_json
 from mountproof.fakes.batch.jobs.job_rpcs import JobRpcs
@@ -54,6 +58,10 @@ class BatchWorld(World):
 
         self.sources = parts[Sources](names, config.snapshot_access)
         self.sources.add(config)
+        self.templates = parts[Templates](names)
+        self.templates.add(config)
+        machine_types = parts[MachineTypes](config)
+        compute = parts[Compute](names, machine_types, self.templates, journal)
         self.store = Store(self.clock, store_folder)
         self.buckets = buckets_of(config, self.store)
         storage = parts[Storage](self.buckets, self.store, self.secret, journal)
@@ -61,7 +69,7 @@ class BatchWorld(World):
 
         disks = parts[Disks](names, self.sources)
         mounter = parts[Mounter](self.buckets, faults, journal)
-        provisioning = parts[Provisioning](disks, mounter, machines, journal)
+        provisioning = parts[Provisioning](machine_types, disks, mounter, machines, journal)
         stages = self.stages = parts[Stages](faults, timers, journal)
         outcomes = [outcome.model_copy() for outcome in config.outcomes]
         self.runner = parts[Runner](config, outcomes, machines, logs, timers, journal)
@@ -73,12 +81,24 @@ class BatchWorld(World):
 
         registry = self.registry = parts[Registry](names)
         operations = parts[Operations](names, pager, timers)
+        allocation = parts[Allocation](self.sources, self.templates, machine_types)
         self.job_rpcs = parts[JobRpcs](
-            names, registry, self.lifecycle, status, operations, stages, pager, timers, journal
+            names,
+            registry,
+            allocation,
+            self.lifecycle,
+            status,
+            operations,
+            stages,
+            pager,
+            timers,
+            journal,
         )
         task_rpcs = parts[TaskRpcs](names, registry, pager)
         services = (self.job_rpcs, task_rpcs, operations, parts[Locations](names), logs)
-        self.router = Router(self.secret, services, storage, faults, journal, partial(until, self))
+        self.router = Router(
+            self.secret, services, storage, compute, faults, journal, partial(until, self)
+        )
 
     @control
     def inject(self, call: str, kind: str = "fail", **details: Any) -> None:
@@ -126,7 +146,13 @@ class BatchWorld(World):
     @control
     def add_disk(self, name: str, files: dict[str, str] | None = None, **keys: Any) -> str:
         self._add("disks", name, files, keys)
-        return self.names.disk_url(name, keys.get("zone"))
+        return self.sources.disk_url(name)
+
+    @control
+    def add_template(self, name: str, **keys: Any) -> str:
+        self.templates.add(BatchConfig.model_validate({"templates": {name: keys}}))
+        self.journal.record("template created", name)
+        return self.templates.url(name)
 
     @control
     def add_bucket(self, name: str, files: dict[str, str] | None = None, **keys: Any) -> str:

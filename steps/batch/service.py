@@ -58,7 +58,8 @@ class Service:
             source["requester_pays"] = True
             fields.setdefault("billing_project", self.project)
         if kind is Kind.EXISTING:
-            source["zone"] = f"{self.location}-a"
+            # A zonal disk needs a job in its zone, which a client may leave to its user.
+            source["replica_zones"] = [f"{self.location}-{letter}" for letter in "bc"]
         if kind in SOURCE_MAKERS:
             fields["source"] = self.world.call(SOURCE_MAKERS[kind], **source)
         fields["mount_options"] = fields.get("mount_options", "").split()

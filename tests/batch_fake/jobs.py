@@ -32,14 +32,17 @@ def job(*runnables, group=None, policy=None, top=None, **spec):
 
 
 def disk_job(disk, *runnables, options=(), path="/mnt/disks/conda", machine="", **keys):
-    """A job with one disk: a new one's fields, or an existing one's URL."""
+    """A job in one zone with one disk: a new one's fields, or an existing one's URL."""
     attached = {"existing_disk" if isinstance(disk, str) else "new_disk": disk}
-    return job(
+    places = keys.pop("places", ["zones/us-central1-a"])
+    description = job(
         *runnables,
         policy={"machine_type": machine, "disks": [{"device_name": "conda_disk", **attached}]},
         volumes=[{"device_name": "conda_disk", "mount_path": path, "mount_options": options}],
         **keys,
     )
+    description.allocation_policy.location.allowed_locations = places
+    return description
 
 
 def bucket_job(remote_path, *runnables, options=(), path="/mnt/disks/share", **keys):

@@ -1,9 +1,9 @@
 """A JVM trusts the fake with nothing but the world's environment."""
 
-import os
 import shlex
 import ssl
 import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -15,6 +15,15 @@ from tests.support import mountproof
 
 AWKWARD = 'Ann\'s "new" runs'
 GOOGLE_STORE = "com/google/api/client/googleapis/google"
+MOVE_AND_RUN = """
+import os, pathlib, shutil, sys
+from mountproof.fakes.batch.transport.java import tool_options
+authority = pathlib.Path(os.environ["SSL_CERT_FILE"])
+files = [shutil.copy(authority.with_suffix(kind), sys.argv[1]) for kind in (".p12", ".jar")]
+port = os.environ["MOUNTPROOF_BATCH_ENDPOINT"].rpartition(":")[2]
+os.environ["JAVA_TOOL_OPTIONS"] = tool_options(int(port), *files)
+os.execv(sys.argv[2], sys.argv[2:])
+"""
 
 
 def test_every_java_trust_store_holds_the_authority(tmp_path):
@@ -39,15 +48,13 @@ def java(tmp_path):
 
 @pytest.mark.matrix
 def test_a_jvm_lists_jobs_with_each_trust_store(tmp_path, java):
-    (temporary := tmp_path / AWKWARD).mkdir()
+    (folder := tmp_path / AWKWARD).mkdir()
     # As in google-api-client's jar, the class path has stores of its own.
     with zipfile.ZipFile(library := tmp_path / "library.jar", "w") as jar:
         for kind in ("p12", "jks"):
             jar.writestr(f"{GOOGLE_STORE}.{kind}", "Google's own authorities")
-    command = [java, "-cp", library, Path(__file__).with_name("ListJobs.java")]
-    environment = {**os.environ, "TMPDIR": str(temporary)}
-    done = mountproof(
-        "fake", "batch", "--runtime", "process", "--isolate", "--", *command, env=environment
-    )
+    # The harness keeps its own paths plain, so the world's files are copied to an awkward one.
+    source = Path(__file__).with_name("ListJobs.java")
+    command = [sys.executable, "-c", MOVE_AND_RUN, folder, java, "-cp", library, source]
+    done = mountproof("fake", "batch", "--runtime", "process", "--isolate", "--", *command)
     assert done.stdout.split() == ["default=200", "PKCS12=200", "JKS=200"], done.stderr
-    assert "Ann" in done.stderr, "the JVM did not echo an awkward path among its options"

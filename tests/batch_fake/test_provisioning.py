@@ -47,11 +47,21 @@ def test_without_snapshot_access_only_snapshots_fail(fake_batch, client):
     assert TICKET_ERROR in events(client)[-1]
 
 
+def gpu_job(gpu, machine):
+    return job(policy={"machine_type": machine, "accelerators": [{"type_": gpu, "count": 1}]})
+
+
 FAILURES = [
     ("snapshots/absent' was not found", disk_job({"snapshot": "absent"})),
-    ("is not in us-central1-a", disk_job("projects/demo/zones/europe-west1-b/disks/far")),
+    ("disks/absent' was not found", disk_job("absent")),
     ("[pd-standard, n4-standard-2]", disk_job({}, machine="n4-standard-2")),
     ("cannot have 1 local SSDs", disk_job({"type_": "local-ssd"}, machine="n2-standard-16")),
+    ("e2-medium cannot have 1 local SSDs", disk_job({"type_": "local-ssd"}, machine="e2-medium")),
+    ("[pd-standard, g2-standard-4]", disk_job({}, machine="g2-standard-4")),
+    ("[nvidia-tesla-t4, n2-standard-2]", gpu_job("nvidia-tesla-t4", "n2-standard-2")),
+    ("[nvidia-l4, custom-2-8192]", gpu_job("nvidia-l4", "custom-2-8192")),
+    ("than the image size (50 GB)", job(policy={"boot_disk": {"image": "large", "size_gb": 49}})),
+    ("No disk type is 'hyperdisk-fast'", job(policy={"boot_disk": {"type_": "hyperdisk-fast"}})),
     ("No disk type is 'pd-sdd'", disk_job({"type_": "pd-sdd"})),
     ("special device UUID=", disk_job({"snapshot": "raw"})),
     ("wrong fs type", disk_job({"snapshot": "unclean"}, options=["noload"])),
@@ -65,7 +75,7 @@ FAILURES = [
 
 @pytest.mark.parametrize(("cause", "description"), FAILURES, ids=[cause for cause, _ in FAILURES])
 def test_a_job_without_its_storage_fails_with_the_cause(fake_batch, client, cause, description):
-    fake_batch.add_disk("far", zone="europe-west1-b")
+    fake_batch.add_image("large", size_gb=50)
     fake_batch.add_disk("unclean", unflushed={"late": ""})
     fake_batch.add_snapshot("unclean", unflushed={"late": ""})
     fake_batch.add_snapshot("raw", formatted=False)
@@ -74,6 +84,24 @@ def test_a_job_without_its_storage_fails_with_the_cause(fake_batch, client, caus
     assert state(client) == "FAILED"
     assert cause in "\n".join(events(client))
     assert fake_batch.journal.gaps == []
+
+
+@pytest.mark.parametrize(
+    "description",
+    [
+        gpu_job("nvidia-tesla-t4", "custom-2-8192"),
+        gpu_job("nvidia-l4-vws", "g2-standard-4"),
+        gpu_job("nvidia-tesla-t4", ""),
+        job(policy={"boot_disk": {"image": "large", "size_gb": 50}}),
+        job(policy={"boot_disk": {"image": "large"}}),
+        job(policy={"boot_disk": {"size_gb": 1}}),
+        disk_job({"type_": "hyperdisk-balanced"}, machine="n4-standard-2"),
+    ],
+)
+def test_a_vm_that_compute_engine_can_make_runs(fake_batch, client, description):
+    fake_batch.add_image("large", size_gb=50)
+    submit(client, description)
+    assert state(client) == "SUCCEEDED"
 
 
 def test_a_billing_project_opens_a_requester_pays_bucket(fake_batch, client):
@@ -94,6 +122,8 @@ def test_what_the_fake_lacks_is_a_gap(fake_batch, client):
         ({"snapshots": {"s": {"files": {"../x": ""}}}}, "not a relative path"),
         ({"snapshots": {"s": {"files": {"/x": ""}}}}, "not a relative path"),
         ({"images": {"s": {"files": {"a": ""}, "unflushed": {"a/b": ""}}}}, "a file and a"),
+        ({"disks": {"d": {"replica_zones": ["us-east1-b", "us-west1-b"]}}}, "of one region"),
+        ({"templates": {"t": {"disks": {"d": {"image": "a", "existing": "b"}}}}}, "at most one"),
         ({"faults": [{"call": "GetJobs"}]}, "no call is named"),
         ({"faults": [{"call": "queue"}]}, "has no 'fail' fault"),
         ({"faults": [{"call": "GetJob", "code": 503}]}, "not a gRPC error code"),

@@ -10,6 +10,10 @@ PROJECT_NUMBER = "123456789012"
 _NAME = re.compile(r"projects/([^/]+)/locations/([a-z]+-[a-z]+[0-9]+|-)((?:/[^/]+/[^/]+)*)")
 
 
+def zones_in(region: str) -> list[str]:
+    return [f"{region}-{letter}" for letter in "abcf"]
+
+
 @dataclass
 class Names:
     project: str
@@ -22,8 +26,10 @@ class Names:
     def global_url(self, collection: str, name: str) -> str:
         return f"projects/{self.project}/global/{collection}/{name}"
 
-    def disk_url(self, name: str, zone: str | None) -> str:
-        return f"projects/{self.project}/zones/{zone or self.zone}/disks/{name}"
+    def disk_url(self, name: str, zones: list[str]) -> str:
+        """A disk in two zones is a regional one."""
+        scope = f"regions/{zones[0][:-2]}" if zones[1:] else f"zones/{zones[0]}"
+        return f"projects/{self.project}/{scope}/disks/{name}"
 
     def resolve(self, reference: str, scope: str) -> str:
         """The relative URL of a Compute resource given by full URL, partial URL or name."""

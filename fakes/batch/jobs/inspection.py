@@ -38,6 +38,7 @@ def disk_json(vm: Vm, disk: Disk) -> Json:
         "source": disk.source,
         "type": disk.type,
         "size_gb": disk.size_gb,
+        "built_in": disk.is_built_in,
         "mounts": [mount_json(mount) for mount in vm.mounts if mount.disk is disk],
     }
 
@@ -47,6 +48,7 @@ def mount_json(mount: Mount) -> Json:
         "path": mount.path,
         "options": mount.options,
         "read_only": mount.read_only,
+        "owner": mount.owner,
         "device_name": mount.disk.device_name if mount.disk else None,
         "bucket": mount.bucket.name if mount.bucket else None,
     }

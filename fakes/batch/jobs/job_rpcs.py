@@ -9,9 +9,10 @@ from mountproof.fakes.batch.api import messages, paging
 from mountproof.fakes.batch.api.errors import ApiError, Code, invalid
 from mountproof.fakes.batch.api.filters import Predicate, compile_filter
 from mountproof.fakes.batch.api.messages import JobState, Message
-from mountproof.fakes.batch.api.names import PROJECT_NUMBER, Names
+from mountproof.fakes.batch.api.names import PROJECT_NUMBER, Names, zones_in
 from mountproof.fakes.batch.api.paging import Pager
 from mountproof.fakes.batch.jobs import validation
+from mountproof.fakes.batch.jobs.allocation import Allocation
 from mountproof.fakes.batch.jobs.lifecycle import Lifecycle
 from mountproof.fakes.batch.jobs.operations import Operations
 from mountproof.fakes.batch.jobs.records import GROUP, JobRecord
@@ -22,12 +23,14 @@ from mountproof.fakes.batch.timers import Timers
 from mountproof.fakes.core.journal import Journal
 
 MAX_PARALLELISM = 5000
+_DEFAULT_ACCOUNT = f"{PROJECT_NUMBER}-compute@developer.gserviceaccount.com"
 
 
 @dataclass
 class JobRpcs:
     names: Names
     registry: Registry
+    allocation: Allocation
     lifecycle: Lifecycle
     status: Status
     operations: Operations
@@ -59,7 +62,9 @@ class JobRpcs:
         validation.require(location != "-", "parent", "A job needs a region.")
         self.validate_job_id(request.job_id)
         validation.check_request_id(request.request_id)
-        validation.check_job(request.job, location)
+        job, policy = request.job, self.allocation.policy(request.job)
+        validation.check_job(job, policy, location)
+        self.allocation.check_machine(policy, job.task_groups[0].task_spec.compute_resource)
 
     def validate_job_id(self, job_id: str) -> None:
         validation.check_job_id(job_id)
@@ -82,10 +87,10 @@ class JobRpcs:
         needs.memory_mib = needs.memory_mib or 2000
         policy.labels["batch-job-id"] = job_id
         account = policy.service_account
-        account.email = account.email or f"{PROJECT_NUMBER}-compute@developer.gserviceaccount.com"
+        account.email = account.email or self.allocation.service_account(job) or _DEFAULT_ACCOUNT
         places = policy.location.allowed_locations
         zones = [place for place in places if place.startswith("zones/")]
-        places[:] = [f"regions/{region}", *(zones or [f"zones/{region}-{z}" for z in "abcf"])]
+        places[:] = [f"regions/{region}", *(zones or [f"zones/{z}" for z in zones_in(region)])]
 
     def get_job(self, request: Message) -> Message:
         return self.registry.find(request.name).job
@@ -149,7 +154,9 @@ class JobRpcs:
         job.status.run_duration.SetInParent()
         self.timers.stamp(job.create_time)
         job.update_time.CopyFrom(job.create_time)
-        return JobRecord(job, job_id, location, len(self.registry.history))
+        policy = self.allocation.policy(job)
+        zone = self.allocation.zone(job, policy, location)
+        return JobRecord(job, job_id, location, len(self.registry.history), policy, zone)
 
     def _repeated_operation(self, verb: str, request: Message) -> Message | None:
         validation.check_request_id(request.request_id)

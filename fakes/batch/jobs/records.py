@@ -47,6 +47,9 @@ class JobRecord:
     id: str
     location: str
     serial: int
+    policy: Message
+    """The job's own, or the one that its template amounts to."""
+    zone: str
     tasks: list[TaskRecord] = field(default_factory=list)
     pending: deque[TaskRecord] = field(default_factory=deque)
     active: int = 0
@@ -77,19 +80,6 @@ class JobRecord:
     @property
     def spec(self) -> Message:
         return self.group.task_spec
-
-    @property
-    def policy(self) -> Message:
-        return instance_policy(self.job)
-
-    @property
-    def zone(self) -> str:
-        """The zone of the job's existing disk if that is allowed, or else the first allowed."""
-        places = self.job.allocation_policy.location.allowed_locations
-        zones = [place.removeprefix("zones/") for place in places if place.startswith("zones/")]
-        needed = [f"/{attached.existing_disk}" for attached in self.policy.disks]
-        beside_disk = (zone for zone in zones if any(f"/zones/{zone}/" in url for url in needed))
-        return next(beside_disk, zones[0] if zones else f"{self.location}-a")
 
 
 def instance_policy(job: Message) -> Message:

@@ -6,18 +6,20 @@ import re
 from mountproof.fakes.batch.api.errors import ApiError, Code, invalid
 from mountproof.fakes.batch.api.messages import Message, TaskGroup
 from mountproof.fakes.batch.config import MAX_DISK_GB, is_plain_path
-from mountproof.fakes.batch.jobs.records import instance_policy
 from mountproof.fakes.batch.vm.launcher import SYSTEM_FOLDERS
 from mountproof.fakes.batch.vm.mounts import mount_options
 
+MAX_JOB_BYTES = 1 << 20
 MAX_TASKS = 100_000
 MAX_RUNNABLES = 100
 MAX_DISKS = 127
 MAX_LABELS = 64
 
-_JOB_ID = re.compile(r"[a-z]([a-z0-9-]{0,61}[a-z0-9])?")
+_RFC_1035_NAME = re.compile(r"[a-z]([a-z0-9-]{0,61}[a-z0-9])?")
 _UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
 _DEVICE_NAME = re.compile(r"\w[\w.-]{0,62}", re.ASCII)
+# Only the comma is known to be refused (Nextflow 4331). The rest follows from the message.
+_UNSAFE_FOR_GCSFUSE = re.compile(r"[,;&|$`<>()\n]")
 _LABEL = re.compile(r"[\w-]{0,63}")
 
 
@@ -27,8 +29,8 @@ def require(condition: object, field: str, reason: str) -> None:
 
 
 def check_job_id(job_id: str) -> None:
-    matches = not job_id or _JOB_ID.fullmatch(job_id)
-    require(matches, "job_id", f"It must match ^{_JOB_ID.pattern}$")
+    matches = not job_id or _RFC_1035_NAME.fullmatch(job_id)
+    require(matches, "job_id", f"It must match ^{_RFC_1035_NAME.pattern}$")
 
 
 def check_request_id(request_id: str) -> None:
@@ -36,7 +38,9 @@ def check_request_id(request_id: str) -> None:
     require(not request_id or is_uuid, "request_id", "It must be a UUID other than zero.")
 
 
-def check_job(job: Message, location: str) -> None:
+def check_job(job: Message, policy: Message, location: str) -> None:
+    size = job.ByteSize()
+    require(size <= MAX_JOB_BYTES, "job", f"It has {size} bytes, and the limit is 1 MB.")
     require(0 <= job.priority <= 99, "priority", "It must be between 0 and 99.")
     require(len(job.task_groups) == 1, "task_groups", "A job needs exactly one task group.")
     _check_labels(job.labels)
@@ -44,8 +48,9 @@ def check_job(job: Message, location: str) -> None:
     _check_group(job.task_groups[0])
     _check_spec(job.task_groups[0].task_spec)
     _check_locations(job.allocation_policy.location.allowed_locations, location)
-    _check_disks(instance_policy(job))
-    _check_volumes(job)
+    _check_tags(job.allocation_policy.tags)
+    _check_disks(policy)
+    _check_volumes(job.task_groups[0].task_spec.volumes, policy)
 
 
 def _check_labels(labels: Message) -> None:
@@ -54,6 +59,11 @@ def _check_labels(labels: Message) -> None:
         plain = all(_LABEL.fullmatch(text) and text == text.lower() for text in (key, value))
         reason = "Use at most 63 lowercase letters, digits, _ and -, and start a key with a letter"
         require(plain and key[:1].isalpha(), "labels", f"{reason}: {key}={value}")
+
+
+def _check_tags(tags: Message) -> None:
+    for tag in tags:
+        require(_RFC_1035_NAME.fullmatch(tag), "tags", f"{tag!r} does not comply with RFC 1035.")
 
 
 def _check_group(group: Message) -> None:
@@ -115,6 +125,7 @@ def _check_locations(allowed: Message, location: str) -> None:
 
 def _check_disks(policy: Message) -> None:
     require(not policy.boot_disk.snapshot, "boot_disk", "A boot disk cannot use a snapshot.")
+    require(policy.boot_disk.type_ != "local-ssd", "boot_disk", "It cannot be a local SSD.")
     require(len(policy.disks) <= MAX_DISKS, "disks", f"At most {MAX_DISKS} can be attached.")
     names = [attached.device_name for attached in policy.disks if attached.device_name]
     require(len(names) == len(set(names)), "device_name", "Two disks have the same one.")
@@ -129,18 +140,19 @@ def _check_disks(policy: Message) -> None:
         require(disk.type_ != "local-ssd" or not has_source, "new_disk", "A local SSD is blank.")
 
 
-def _check_volumes(job: Message) -> None:
-    volumes = job.task_groups[0].task_spec.volumes
+def _check_volumes(volumes: Message, policy: Message) -> None:
     require(len(volumes) <= MAX_DISKS, "volumes", f"At most {MAX_DISKS} can be mounted.")
-    disks = {attached.device_name: attached for attached in instance_policy(job).disks}
-    templated = any(each.instance_template for each in job.allocation_policy.instances)
+    disks = {attached.device_name: attached for attached in policy.disks}
     paths = [_checked_mount_path(volume) for volume in volumes]
     require(len(paths) == len(set(paths)), "mount_path", "Two volumes have the same one.")
     for volume in volumes:
-        if (name := volume.device_name) and not templated:
+        if name := volume.device_name:
             require(name in disks, "device_name", f"No attached disk is named {name!r}.")
             writes = disks[name].existing_disk and "rw" in mount_options(volume)
             require(not writes, "mount_options", "An existing disk cannot be written.")
+        for option in volume.mount_options if volume.HasField("gcs") else ():
+            reason = f"mount_option {option} has potential shell injection, please check again."
+            require(not _UNSAFE_FOR_GCSFUSE.search(option), "volume.mount_options", reason)
 
 
 def _checked_mount_path(volume: Message) -> str:

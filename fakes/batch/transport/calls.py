@@ -14,6 +14,7 @@ from mountproof.fakes.batch.api.messages import (
     logging_type,
     operations_type,
 )
+from mountproof.fakes.batch.compute.rest_api import Compute
 from mountproof.fakes.batch.storage.json_api import Storage
 from mountproof.fakes.core.faults import Fault, Faults
 from mountproof.fakes.core.journal import Journal
@@ -77,6 +78,7 @@ class Router:
     services: Sequence[object]
     """Between them they have a method for each RPC."""
     storage: Storage
+    compute: Compute
     faults: Faults
     journal: Journal
     until: Callable[[Callable[[], object]], Awaitable[None]]

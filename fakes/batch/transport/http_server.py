@@ -13,6 +13,7 @@ from aiohttp.http import HttpProcessingError
 
 from mountproof.fakes.batch.api.errors import ApiError, Code
 from mountproof.fakes.batch.api.http import Reply, Request, error_reply, json_reply, too_large
+from mountproof.fakes.batch.compute.rest_api import is_compute
 from mountproof.fakes.batch.storage.batches import MAX_BATCH_BYTES, token_in_parts
 from mountproof.fakes.batch.storage.calls import Receiver
 from mountproof.fakes.batch.storage.json_api import Storage, is_storage
@@ -68,6 +69,8 @@ class HttpServer:
             return await self._answer_storage(request, in_world[2] if in_world else "", incoming)
         router = self._authenticator.authenticate(incoming.headers.get("Authorization", ""))
         request = replace(request, body=await _read(incoming, MAX_REQUEST_BYTES))
+        if is_compute(request.path):
+            return router.compute.answer(request)
         call = rest.open_call(router, request)
         await call.wait_for_release()
         return rest.answer(call, request)

@@ -31,7 +31,7 @@ def open_call(router: Router, request: Request) -> Call:
         if match := _pattern(rpc.route).fullmatch(line):
             return Call(router, rpc, _decode(rpc, match, request), "rest")
     is_batch = request.host == "batch.googleapis.com" or not request.host.endswith("googleapis.com")
-    if is_batch and not request.path.startswith(("/v1alpha/", "/v2/", "/compute/")):
+    if is_batch and not request.path.startswith(("/v1alpha/", "/v2/")):
         raise ApiError(Code.NOT_FOUND, f"Batch has no route {line}")
     router.journal.record_gap(f"{request.method} {request.host}{request.path}")
     raise ApiError(Code.UNIMPLEMENTED, f"The fake does not implement {line}")

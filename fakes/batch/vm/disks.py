@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from mountproof.fakes.batch.api.messages import Message
 from mountproof.fakes.batch.api.names import Names
-from mountproof.fakes.batch.compute.errors import ProvisioningError
 from mountproof.fakes.batch.compute.machine_types import LOCAL_SSD_GB
 from mountproof.fakes.batch.compute.sources import Sources
 from mountproof.fakes.batch.config import MAX_DISK_GB, Content
@@ -20,8 +19,6 @@ class Disks:
 
     def new_disk(self, zone: str, attached_disk: Message) -> Disk:
         kind, source = self.disk_source(zone, attached_disk)
-        if kind == "existing" and f"/zones/{zone}/" not in source:
-            raise ProvisioningError("BAD_REQUEST", f"The disk '{source}' is not in {zone}.")
         asked, content = attached_disk.new_disk, self.disk_content(zone, attached_disk)
         disk_type = "" if kind == "existing" else asked.type_ or "pd-standard"
         size_gb = self.disk_size_gb(asked, content)
@@ -31,13 +28,11 @@ class Disks:
         """A disk's kind, and the URL of what it is made from."""
         asked = attached_disk.new_disk
         if attached_disk.existing_disk:
-            scope = f"zones/{zone}/disks"
-            return "existing", self.names.resolve(attached_disk.existing_disk, scope)
+            return "existing", self.sources.disk_url(attached_disk.existing_disk)
         if asked.snapshot:
             return "snapshot", self.names.resolve(asked.snapshot, "global/snapshots")
         if asked.image:
-            url = self.names.resolve(asked.image, "global/images")
-            return "image", url.replace("/family/", "/")
+            return "image", self.sources.image_url(asked.image)
         return ("local-ssd" if asked.type_ == "local-ssd" else "blank"), ""
 
     def disk_content(self, zone: str, attached_disk: Message) -> Content | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from mountproof.fakes.batch.api.messages import Message
 from mountproof.fakes.batch.storage.buckets import Bucket
+from mountproof.fakes.batch.vm.gcsfuse import Gcsfuse
 from mountproof.fakes.batch.vm.records import Disk, Mount, Vm
 from mountproof.fakes.core.faults import Faults
 from mountproof.fakes.core.journal import Journal
@@ -51,7 +52,9 @@ class Mounter:
         return posixpath.normpath("/" + path.lstrip("/"))
 
     def is_read_only(self, volume: Message) -> bool:
-        words = [word for option in mount_options(volume) for word in option.split()]
+        is_bucket = volume.HasField("gcs")
+        options = Gcsfuse(volume.mount_options).options if is_bucket else mount_options(volume)
+        words = [word for option in options for word in option.split()]
         return [word for word in words if word in ("ro", "rw")][-1:] == ["ro"]
 
     def replays_journal(self, volume: Message) -> bool:
@@ -82,10 +85,12 @@ class Mounter:
         return self.is_read_only(volume) or (disk is not None and disk.kind == "existing")
 
     def _bucket_error(self, volume: Message) -> str | None:
-        name = volume.gcs.remote_path.partition("/")[0]
+        name, gcsfuse = volume.gcs.remote_path.partition("/")[0], Gcsfuse(volume.mount_options)
+        if gcsfuse.error:
+            return f"gcsfuse: {gcsfuse.error}"
         if (bucket := self.buckets.get(name)) is None:
             return f"gcsfuse: cannot mount {name}: bucket doesn't exist"
-        if bucket.requester_pays and "billing-project" not in " ".join(volume.mount_options):
+        if bucket.requester_pays and not gcsfuse.flags["billing-project"]:
             return f"gcsfuse: {name} is a requester pays bucket but no user project provided."
         return None
 
@@ -100,13 +105,22 @@ class Mounter:
 
     def _new_mount(self, vm: Vm, volume: Message) -> Mount:
         disk = vm.disks.get(volume.device_name)
-        bucket, _, folder = volume.gcs.remote_path.rstrip("/").partition("/")
-        return Mount(
+        mount = Mount(
             self.mount_path(volume),
             mount_options(volume),
             self._mounts_read_only(disk, volume),
             disk,
             self.replays_journal(volume),
-            self.buckets.get(bucket),
-            f"{folder}/" if folder else "",
         )
+        if volume.HasField("gcs"):
+            name, _, folder = volume.gcs.remote_path.partition("/")
+            gcsfuse = Gcsfuse(volume.mount_options)
+            mount.bucket = self.buckets.get(name)
+            mount.prefix = _prefix(gcsfuse.flags["only-dir"] or folder)
+            mount.owner, mount.group = gcsfuse.writers()
+        return mount
+
+
+def _prefix(folder: str) -> str:
+    inside = posixpath.normpath("/" + folder).lstrip("/")
+    return inside and f"{inside}/"

@@ -156,4 +156,6 @@ def _folders_of(container: Container) -> tuple[dict[Path, str], tuple[str, ...]]
 
 def _may_write(container: Container | None, mount: Mount) -> bool:
     """Every file belongs to the one user of our namespace, so a read-only mount stands in."""
-    return container is None or mount.owner is None or container.user in (0, mount.owner)
+    if container is None or mount.owner is None:
+        return True
+    return container.user in (0, mount.owner) or container.group == mount.group

@@ -22,6 +22,7 @@ class Disk:
     size_gb: int
     content: Content | None
     """None when no device appeared on the VM."""
+    is_built_in: bool = False
 
 
 @dataclass(eq=False, slots=True)
@@ -35,6 +36,8 @@ class Mount:
     prefix: str = ""
     owner: int | None = None
     """The one user, beside root, who may write. None if any may."""
+    group: int | None = None
+    """A group whose members may write too."""
 
 
 @dataclass(eq=False, slots=True)
