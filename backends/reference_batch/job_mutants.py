@@ -278,3 +278,12 @@ class CapsRetries(JobFile):
 
     def __init__(self, request: Json) -> None:
         super().__init__({**request, "retries": min(request["retries"], 2)})
+
+
+@job_mutant("comma-in-bucket-option", caught_by="GB-034")
+class JoinsBucketOptions(JobFile):
+    """Nextflow before pull request 4332: mounts a bucket with `-o rw,allow_other`."""
+
+    def bucket_options(self, storage: Json) -> list[str]:
+        writable = [] if self.is_read_only(storage) else ["-o rw,allow_other"]
+        return [*writable, *super().bucket_options(storage)]

@@ -2,10 +2,18 @@
 
 from mountproof.backends.reference_batch import (
     call_mutants,
+    container_mutants,
     file_mutants,
     job_mutants,
     restart_mutants,
 )
 from mountproof.backends.reference_batch.registry import mutant
 
-__all__ = ["call_mutants", "file_mutants", "job_mutants", "mutant", "restart_mutants"]
+__all__ = [
+    "call_mutants",
+    "container_mutants",
+    "file_mutants",
+    "job_mutants",
+    "mutant",
+    "restart_mutants",
+]

@@ -78,3 +78,16 @@ Feature: Images, existing disks and buckets
         | inputs | bucket | yes            | paying-project  | yes       |
       When the job is submitted
       Then either the job succeeds with its storage, or it is refused and a plain job succeeds
+
+  @GB-034 @disks
+  Rule: A bucket that a job asks to write to can be written by its script
+    Source: Nextflow issue 4880, where the script's user was not the mount's, and pull request 4332,
+    where the service refused the mount's options
+
+    A backend may offer only read-only buckets.
+
+    Scenario: A job writes to its output bucket
+      When these jobs run, one after another:
+        | storage | read_only |
+        | bucket  | no        |
+      Then each accepted job ends as its script does

@@ -75,8 +75,8 @@ class ServiceJob:
     """The exit code of each attempt that failed."""
     succeeded_tasks: int = 1
     runs: tuple[Run, ...] = ()
-    is_scripted: bool = False
-    """Whether the fake could not run a part of some task."""
+    scripted_because: str = ""
+    """Why the fake could not run a part of some task, if it could not."""
     uses_cloud_logging: bool = False
 
     def __str__(self) -> str:

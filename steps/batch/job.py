@@ -195,8 +195,9 @@ class BatchJob(Job):
             raise Nonconformance(f"a reason that names {what}", reason)
 
     def _skip_if_scripted(self) -> None:
-        if any(job.is_scripted for job in self.service_jobs):
-            raise NotApplicable("the fake could not run all of the job, so it has no real files")
+        for job in self.service_jobs:
+            if job.scripted_because:
+                raise NotApplicable(f"the fake could not run the job: {job.scripted_because}")
 
     def _outputs(self, status: Status) -> dict[str, tuple[str, Files]]:
         chosen = status.outputs if isinstance(status, protocol.Status) else {}

@@ -41,7 +41,7 @@ def read_job(world: RemoteWorld, job: Json, token: str) -> ServiceJob:
         failures=tuple(code for task in tasks for code in task["failures"]),
         succeeded_tasks=sum(task["state"] == "SUCCEEDED" for task in tasks),
         runs=noted or tuple(_container_runs(tasks)),
-        is_scripted=any(task["scripted"] for task in tasks),
+        scripted_because=next(filter(None, (task["scripted_because"] for task in tasks)), ""),
         uses_cloud_logging=job.get("logsPolicy", {}).get("destination") == "CLOUD_LOGGING",
     )
 

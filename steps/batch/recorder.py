@@ -56,9 +56,8 @@ class ServiceRecorder:
                 job = world.call("job", job=uid)
                 if uid not in self._owners:
                     self._owners[uid] = self._owner(job, position)
-                self._known[uid] = read_job(world, job, self._owners[uid] or "")
-                for task in world.call("tasks", job=uid):
-                    self._context.scripted = self._context.scripted or task["scripted_because"]
+                self._known[uid] = read = read_job(world, job, self._owners[uid] or "")
+                self._context.scripted = self._context.scripted or read.scripted_because
 
     def _owner(self, job: Json, position: int) -> str | None:
         text = json.dumps(job)

@@ -1,4 +1,4 @@
-"""The reference client with its script in a container, whose `volumes` follow `options.bind`."""
+"""The reference client with a container that cannot run, whose `volumes` follow `options.bind`."""
 
 from mountproof.backends.reference_batch.client import Client
 from mountproof.backends.reference_batch.driver import ReferenceDriver
@@ -10,7 +10,7 @@ class ContainerJob(JobFile):
     bind = None
 
     def task(self):
-        container = {"imageUri": "debian", "commands": ["sh", "-c", self.request["script"]]}
+        container = {"imageUri": "acme/worker", "commands": ["acme-run", self.request["script"]]}
         if self.bind:
             paths = map(self.mount_path, self.storage())
             container["volumes"] = [self.bind.format(path=path) for path in paths]

@@ -14,3 +14,4 @@ def test_a_correct_backend_is_certified(tmp_path, path):
     assert set(run.certificate()["profiles"].values()) - {"not-claimed"} == {"certified"}, (
         run.output
     )
+    assert not any(each["scripted"] for each in run.certificate()["scenarios"])
