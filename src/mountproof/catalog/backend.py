@@ -196,8 +196,8 @@ def _check_preload(file: BackendFile, path: Path) -> None:
                 f'{path}: key `preload` needs a driver such as ["{PYTHON}", "driver.py"] '
                 f'or ["{PYTHON}", "-m", "acme.driver"]'
             )
-    if file.image or (file.build and file.build.on != "fakes"):
-        raise UsageError(f'{path}: key `preload` works in no image but a build with on = "fakes"')
+    if file.image:
+        raise UsageError(f"{path}: key `preload` works with `build`, but not with `image`")
 
 
 def _suite_of(file: BackendFile, path: Path) -> Suite:
