@@ -1,12 +1,15 @@
-"""Running the command line of a real Batch client, for its driver."""
+"""Running a real Batch client, for its driver."""
 
 import os
 import shutil
 import subprocess
+import sys
 import threading
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from mountproof.backends.forked import Forked
 from mountproof.backends.google_sandbox import require_sandbox
 from mountproof.driver import DriverError
 
@@ -23,16 +26,8 @@ class Unsupported(Exception):
 class Watched:
     """A command that runs for as long as its job does. Its output is copied to the evidence."""
 
-    def __init__(self, command: list[str], directory: Path, environment: dict[str, str]) -> None:
-        self.process = subprocess.Popen(
-            command,
-            cwd=directory,
-            env=environment,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            errors="replace",
-        )
+    def __init__(self, process: subprocess.Popen[str] | Forked) -> None:
+        self.process = process
         self.lines: list[str] = []
         self.exit_status: int | None = None
         """Set only once all output has been read."""
@@ -61,7 +56,7 @@ class Watched:
 
     def _read(self) -> None:
         for line in self.process.stdout or ():
-            print(line, end="", flush=True)
+            os.write(2, line.encode())  # `print` takes a lock, which a fork could inherit.
             with self._news:
                 self.lines.append(line)
                 self._news.notify_all()
@@ -112,7 +107,42 @@ class Installation:
         return finished
 
     def watch(self, directory: Path, name: str, *arguments: str) -> Watched:
-        return Watched([self.program(name), *arguments], directory, self.environment)
+        process = subprocess.Popen(
+            [self.program(name), *arguments],
+            cwd=directory,
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+        )
+        return Watched(process)
+
+    def watch_module(self, directory: Path, module: str, *arguments: str) -> Watched:
+        """Run a module of ours that uses the client as a library: by a fork, if it is preloaded."""
+        if self._is_preloaded(module):
+            return Watched(Forked(sys.modules[module].main, arguments, directory, self.environment))
+        found = find_spec(module)
+        assert found is not None
+        return self.watch(directory, "python3", str(found.origin), *arguments)
+
+    def library_version(self, module: str, package: str) -> str:
+        """Of the package that `watch_module` would give to that module."""
+        if self._is_preloaded(module):
+            from importlib.metadata import version  # Late: it would slow every driver's start.
+
+            return version(package)
+        question = f"import importlib.metadata as m; print(m.version({package!r}))"
+        answer = self.run("python3", "-c", question)
+        if answer.returncode:
+            raise DriverError(
+                f"{self.program('python3')} has no {package}: install it, "
+                "name its installation in `options.prefix`, or use the container runtime"
+            )
+        return answer.stdout.strip()
+
+    def _is_preloaded(self, module: str) -> bool:
+        return self._search_path is None and module in sys.modules
 
     def python_package_version(self, program: str, package: str) -> str | None:
         """From the metadata beside a program, since starting one takes seconds."""

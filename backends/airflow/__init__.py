@@ -1,0 +1,1 @@
+"""The real Google provider of Apache Airflow, with its CloudBatchSubmitJobOperator."""
