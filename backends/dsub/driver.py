@@ -36,6 +36,13 @@ def data_disk_arguments(storage: Json) -> list[str]:
     return [f"{option}={value}" for option, value in options.items() if value]
 
 
+def file_arguments(option: str, files: list[Json]) -> list[str]:
+    return [
+        f"{option}{'-recursive' * each['recursive']}={each['variable']}={each['url']}"
+        for each in files
+    ]
+
+
 def job_arguments(request: Json, directory: Path) -> list[str]:
     if request["preemption_retries"]:
         raise Unsupported("dsub retries after every failure, or after none")
@@ -53,6 +60,8 @@ def job_arguments(request: Json, directory: Path) -> list[str]:
         arguments.append(f"--timeout={request['time_limit_seconds']}s")
     if request["spot"]:
         arguments.append("--preemptible")
+    arguments += file_arguments("--input", request.get("inputs", []))
+    arguments += file_arguments("--output", request.get("outputs", []))
     return arguments + [word for each in request["storage"] for word in storage_arguments(each)]
 
 
@@ -63,6 +72,7 @@ class DsubDriver(Driver):
         self._provider.append(f"--location={settings['location']}")
         self._logs = f"gs://{settings['bucket']}/logs"
         self._waits: dict[str, Watched] = {}
+        self._log_folders: dict[str, str] = {}
         self._endings: dict[str, Json] = {}
         return {"ready": True, "version": self._dsub.python_package_version("dsub", "dsub")}
 
@@ -72,18 +82,19 @@ class DsubDriver(Driver):
             arguments = job_arguments(request, directory)
         except Unsupported as error:
             return {"rejected": str(error)}
+        logs = f"{self._logs}/{directory.name}"
         wait = self._dsub.watch(
             directory,
             "dsub",
             *self._provider,
-            *(f"--user={USER}", f"--logging={self._logs}", "--image=debian:stable-slim"),
+            *(f"--user={USER}", f"--logging={logs}", "--image=debian:stable-slim"),
             *("--wait", "--poll-interval=1", *arguments),
         )
         launched = wait.next_line_with(LAUNCHED)
         if launched is None:
             return wait.refusal()
         job = wait.lines[launched].removeprefix(LAUNCHED).strip()
-        self._waits[job] = wait
+        self._waits[job], self._log_folders[job] = wait, logs
         return {"job": job}
 
     def status(self, job: str) -> Json:
@@ -98,6 +109,9 @@ class DsubDriver(Driver):
 
     def cancel(self, job: str) -> None:
         self._dsub.run("ddel", *self._selection(job))
+
+    def logs(self, job: str) -> Json:
+        return {"urls": [self._log_folders[job]]}
 
     def _selection(self, job: str) -> list[str]:
         return [*self._provider, "--users", USER, "--jobs", job]

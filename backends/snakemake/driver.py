@@ -15,23 +15,23 @@ CONTAINER_MODE = (
     "--googlebatch-image-family=batch-cos-stable-official",
     "--googlebatch-image-project=batch-custom-image",
 )
+# A task begins and ends with `pip install`, which would succeed on a VM that has the internet.
+# Snakemake itself is started as `python`, and a rule does not inherit these functions.
+SKIP_PIP = "--precommand=pip() { :; } && python3() { :; }"
 MOUNT_PATH = "/mnt/disks/share"
 POLLED = " has state "
 POLL_SECONDS = 1
 
 
-def bucket_resources(storage: list[Json]) -> str:
+def bucket_resources(storage: list[Json]) -> list[str]:
     """A rule's `resources` section. The plugin has no command-line option for a bucket."""
     if not storage:
-        return ""
+        return []
     bucket, *others = storage
     has_options = bucket.get("read_only") or bucket["mount_options"] or "billing_project" in bucket
     if bucket["kind"] != "bucket" or others or has_options:
         raise Unsupported("the plugin mounts one bucket, without options, and no disk")
-    return (
-        f"    resources:\n        googlebatch_bucket={bucket['source']!r},\n"
-        f"        googlebatch_mount_path={MOUNT_PATH!r},\n"
-    )
+    return [f"googlebatch_bucket={bucket['source']!r}", f"googlebatch_mount_path={MOUNT_PATH!r}"]
 
 
 def job_arguments(request: Json) -> list[str]:
@@ -50,10 +50,31 @@ def job_arguments(request: Json) -> list[str]:
     return arguments
 
 
-def snakefile(request: Json) -> str:
-    exports = "".join(f"export {each['variable']}={MOUNT_PATH}\n" for each in request["storage"])
-    shell = (exports + request["script"]).replace("{", "{{").replace("}", "}}")
-    return f"rule job:\n{bucket_resources(request['storage'])}    shell:\n        {shell!r}\n"
+def file_entry(file: Json, is_output: bool) -> str:
+    stored = f"storage({file['url']!r})"
+    entry = f"directory({stored})" if is_output and file["recursive"] else stored
+    return f"{file['variable']}={entry}"
+
+
+def snakefile(request: Json, name: str) -> str:
+    """As users' rules do, it has an output, which is all that tells Snakemake of a failure."""
+    inputs, outputs = request.get("inputs", []), request.get("outputs", [])
+    paths = {each["variable"]: MOUNT_PATH for each in request["storage"]}
+    paths |= {each["variable"]: f"{{input.{each['variable']}:q}}" for each in inputs}
+    paths |= {each["variable"]: f"{{output.{each['variable']}:q}}" for each in outputs}
+    exports = "".join(f"export {variable}={path}\n" for variable, path in paths.items())
+    shell = exports + request["script"].replace("{", "{{").replace("}", "}}")
+    sections = {
+        "input": [file_entry(each, is_output=False) for each in inputs],
+        "output": [
+            f"touch('{name}.done')",
+            *(file_entry(each, is_output=True) for each in outputs),
+        ],
+        "resources": bucket_resources(request["storage"]),
+        "shell": [repr(shell)],
+    }
+    lines = (f"    {key}: {', '.join(values)}\n" for key, values in sections.items() if values)
+    return f"rule job:\n{''.join(lines)}"
 
 
 @dataclass
@@ -67,9 +88,11 @@ class Workflow:
     def reason(self) -> str:
         """What Snakemake printed about the job, and the logs that it points its user to."""
         lines = self.command.lines[self.first_poll :]
+        return "".join(dict.fromkeys(lines)) + self.logs()
+
+    def logs(self) -> str:
         logs = self.directory.glob(".snakemake/googlebatch_logs/**/*.log")
-        printed = "".join(dict.fromkeys(lines))
-        return printed + "".join(log.read_text(errors="replace") for log in logs)
+        return "".join(log.read_text(errors="replace") for log in logs)
 
 
 class SnakemakeDriver(Driver):
@@ -79,7 +102,7 @@ class SnakemakeDriver(Driver):
             raise DriverError("Snakemake needs git on the PATH, to list a workflow's sources")
         self._workflows: dict[str, Workflow] = {}
         self._executor = [
-            *("--executor=googlebatch", "--jobs=1", *CONTAINER_MODE),
+            *("--executor=googlebatch", "--jobs=1", *CONTAINER_MODE, SKIP_PIP, "--latency-wait=0"),
             f"--googlebatch-project={settings['project']}",
             f"--googlebatch-region={settings['location']}",
             f"--seconds-between-status-checks={POLL_SECONDS}",
@@ -94,11 +117,11 @@ class SnakemakeDriver(Driver):
         return {"ready": True, "version": core and f"{core}, plugin {plugin}"}
 
     def submit(self, **request: object) -> Json:
+        directory = self._snakemake.new_directory()
         try:
-            arguments, rule = job_arguments(request), snakefile(request)
+            arguments, rule = job_arguments(request), snakefile(request, directory.name)
         except Unsupported as error:
             return {"rejected": str(error)}
-        directory = self._snakemake.new_directory()
         (directory / "Snakefile").write_text(rule)
         command = self._snakemake.watch(directory, "snakemake", *self._executor, *arguments)
         first_poll = command.next_line_with(POLLED)
@@ -115,6 +138,9 @@ class SnakemakeDriver(Driver):
             return {"state": "succeeded"}
         state = "cancelled" if workflow.is_interrupted else "failed"
         return {"state": state, "reason": workflow.reason()}
+
+    def logs(self, job: str) -> Json:
+        return {"text": self._workflows[job].logs(), "cloud_logging": True}
 
     def cancel(self, job: str) -> None:
         """Press Ctrl-C between two polls: during one, Snakemake's list of active jobs is empty."""
