@@ -22,6 +22,8 @@ from mountproof.driver import DriverError, scaled
 START_SECONDS = 100
 """Less than the harness allows for `start`, so that the report can say what did not come up."""
 STOP_SECONDS = 60
+STALL_SECONDS = 50
+"""A Lua hook can stall the controller for ever. The harness waits a little longer than this."""
 DYING_SECONDS = 5
 POLL_SECONDS = 0.05
 
@@ -42,7 +44,7 @@ class Cluster:
         self.home = home
         self.name = f"mountproof{os.urandom(6).hex()}"
         self._network = network
-        self._environment = {**slurm.environment(), "SLURM_CONF": str(home / "slurm.conf")}
+        self.environment = {**slurm.environment(), "SLURM_CONF": str(home / "slurm.conf")}
         self._daemons: dict[str, Daemon] = {}
 
     def start(self, burst_buffer_conf: str) -> None:
@@ -87,7 +89,7 @@ class Cluster:
         with subprocess.Popen(
             [self.slurm.programs[program], *arguments],
             cwd=self.home,
-            env=self._environment,
+            env=self.environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -111,11 +113,15 @@ class Cluster:
         return reply.output
 
     def _reply_of(self, client: subprocess.Popen[str]) -> Reply:
+        deadline = time.monotonic() + scaled(STALL_SECONDS)
         while True:
             try:
                 output, errors = client.communicate(timeout=0.2)
             except subprocess.TimeoutExpired:
                 self.check_daemons()
+                if self.slurm.is_lua and time.monotonic() > deadline:
+                    seconds = scaled(STALL_SECONDS)
+                    raise ClusterDown(f"slurmctld has not answered for {seconds:g} s") from None
                 continue
             if client.returncode:
                 self.check_daemons()
@@ -169,7 +175,7 @@ class Cluster:
 
     def _launch(self, program: str, *arguments: str) -> None:
         command = [self._daemon_path(program), *arguments]
-        self._daemons[program] = Daemon(command, self.home, self._environment)
+        self._daemons[program] = Daemon(command, self.home, self.environment)
 
     def _daemon_path(self, program: str) -> str:
         """Slurm's code tells which daemon it is in by the name that it was started under."""

@@ -59,28 +59,41 @@ def cgroup_conf(slurm: Installation) -> str:
 
 
 def burst_buffer_conf(
-    slurm: Installation, settings: Mapping[str, Any], accounts: Mapping[str, pwd.struct_passwd]
+    slurm: Installation,
+    settings: Mapping[str, Any],
+    accounts: Mapping[str, pwd.struct_passwd],
+    directive: str = "DW",
 ) -> str:
     flags = {
-        "EnablePersistent": settings["persistent"] == "everyone",
+        "EnablePersistent": settings["persistent"] == "everyone" and not slurm.is_lua,
         "PrivateData": settings["private_data"],
         "TeardownFailure": settings["teardown_after_failure"],
     }
     timeouts = settings["timeouts"]
     return _lines(
         {
-            "GetSysState": os.environ["DW_WLM_CLI"],
-            "GetSysStatus": os.environ["DWSTAT"] if slurm.release >= (18, 8) else None,
-            "DefaultPool": settings["default_pool"],
+            **(_lua(slurm, directive) if slurm.is_lua else _datawarp(slurm, settings)),
             "Flags": ",".join(flag for flag, wanted in flags.items() if wanted),
             "AllowUsers": ",".join(accounts[r].pw_name for r in settings.get("allow_users") or ()),
             "DenyUsers": ",".join(accounts[r].pw_name for r in settings["deny_users"]),
-            "ValidateTimeout": _validate_timeout(slurm, timeouts.get("validate")),
             "StageInTimeout": timeouts.get("stage_in"),
             "StageOutTimeout": timeouts.get("stage_out"),
             "OtherTimeout": timeouts.get("other"),
         }
     )
+
+
+def _datawarp(slurm: Installation, settings: Mapping[str, Any]) -> dict[str, object]:
+    return {
+        "GetSysState": os.environ["DW_WLM_CLI"],
+        "GetSysStatus": os.environ["DWSTAT"] if slurm.release >= (18, 8) else None,
+        "DefaultPool": settings["default_pool"],
+        "ValidateTimeout": _validate_timeout(slurm, settings["timeouts"].get("validate")),
+    }
+
+
+def _lua(slurm: Installation, directive: str) -> dict[str, object]:
+    return {"Directive": directive, "PollInterval": 1 if slurm.release >= (24, 5) else None}
 
 
 def _validate_timeout(slurm: Installation, asked: int | None) -> int | None:

@@ -12,6 +12,7 @@ from mountproof.backends.slurm.accounts import assign_accounts
 from mountproof.backends.slurm.cluster import Cluster, ClusterDown
 from mountproof.backends.slurm.configuration import NODE, burst_buffer_conf
 from mountproof.backends.slurm.installation import Installation
+from mountproof.backends.slurm.lua_script import install_script, with_directive
 from mountproof.backends.slurm.network import Network
 from mountproof.backends.slurm.options import read_options
 from mountproof.backends.slurm.status import job_status
@@ -42,7 +43,7 @@ class SlurmDriver(Driver):
 
     def start(self, workspace: str, options: dict[str, Any], settings: dict[str, Any]) -> Answer:
         chosen = read_options(options)
-        slurm = Installation(chosen.prefix)
+        slurm = Installation(chosen.prefix, chosen.plugin)
         restricted = settings["persistent"] != "everyone"
         self._accounts = assign_accounts(
             settings["users"], chosen.accounts, must_be_ordinary=restricted
@@ -50,7 +51,10 @@ class SlurmDriver(Driver):
         network = Network(namespace=chosen.namespace, listen_on_host=chosen.listen_on_host)
         home = Path(tempfile.mkdtemp(prefix="slurm", dir=workspace))
         self._cluster = Cluster(slurm, home, network)
-        conf = burst_buffer_conf(slurm, settings, self._accounts)
+        self._directive = chosen.directive
+        if slurm.is_lua:
+            install_script(chosen, home, self._cluster.environment)
+        conf = burst_buffer_conf(slurm, settings, self._accounts, chosen.directive)
         return self._readiness_after(lambda: self._cluster.start(conf))
 
     def restart(self) -> Answer:
@@ -73,7 +77,7 @@ class SlurmDriver(Driver):
         account = self._accounts[user]
         order = [self._dependency(after)] if after else []
         with tempfile.NamedTemporaryFile(suffix=".sh", dir=self._cluster.home) as file:
-            Path(file.name).write_bytes(script.encode())
+            Path(file.name).write_bytes(with_directive(script, self._directive).encode())
             Path(file.name).chmod(0o644)
             arguments = ["--parsable", "--output=output/job-%j.log", *order, file.name]
             reply = self._cluster.run("sbatch", *arguments, user=account)

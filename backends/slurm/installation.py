@@ -15,17 +15,22 @@ SYSTEM_PROGRAMS = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 PROGRAMS = ("slurmctld", "slurmd", "slurmstepd", "sbatch", "scancel", "scontrol", "sinfo", "squeue")
 # Source builds and RPMs use lib/slurm or lib64/slurm; Debian uses lib/TRIPLET/slurm-wlm.
 PLUGIN_FOLDERS = ("lib*/slurm*", "lib/*-linux-*/slurm*")
+PLUGINS = {
+    "datawarp": (("datawarp", "cray"), "the json-c headers"),  # renamed in 19.05
+    "lua": (("lua",), "the headers of json-c and Lua, from 21.08 on"),
+}
 
 
 class Installation:
     """A Slurm below one prefix. It need not be where it was built for."""
 
-    def __init__(self, prefix: str | None) -> None:
+    def __init__(self, prefix: str | None, plugin: str = "datawarp") -> None:
         self.prefix = Path(prefix).expanduser().resolve() if prefix else _installed_prefix()
         self._search_path = f"{self.prefix}/sbin:{self.prefix}/bin"
         self.programs = {name: self._own_program(name) for name in PROGRAMS}
         self.programs["munged"] = self._munged()
-        self.plugin = self._datawarp_plugin()
+        self.plugin = self._plugin(plugin)
+        self.is_lua = plugin == "lua"
         self.version = self._version()
         self.release = tuple(int(part) for part in re.findall(r"\d+", self.version)[:3])
         if self.release < OLDEST:
@@ -58,14 +63,15 @@ class Installation:
             raise DriverError("munged was not found. Install MUNGE, or put its folder on the PATH.")
         return found
 
-    def _datawarp_plugin(self) -> Path:
-        for name in ("datawarp", "cray"):  # renamed in 19.05
+    def _plugin(self, wanted: str) -> Path:
+        names, needs = PLUGINS[wanted]
+        for name in names:
             for folder in PLUGIN_FOLDERS:
                 for plugin in sorted(self.prefix.glob(f"{folder}/burst_buffer_{name}.so")):
                     return plugin
         raise DriverError(
-            f"The Slurm in {self.prefix} has no burst_buffer_datawarp.so. "
-            "Slurm builds that plugin only when configure finds the json-c headers."
+            f"The Slurm in {self.prefix} has no burst_buffer_{wanted}.so. "
+            f"Slurm builds that plugin only when configure finds {needs}."
         )
 
     def _version(self) -> str:

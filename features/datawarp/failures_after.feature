@@ -85,3 +85,23 @@ Feature: Calls that fail after the script
       And DataWarp lets "teardown" go on
       Then the job runs and succeeds
       And a job with a buffer runs and succeeds
+
+  @DW-118 @resilience @advisory @slow
+  Rule: The space of a buffer that cannot be torn down is not handed out
+    Source: Slurm's Burst Buffer Guide, "Burst Buffer Resources"; but it also says that the Lua plugin gives a teardown up after three tries
+
+    Scenario: A job goes on waiting, however often the teardown fails
+      Given a pool "wlm_pool" with:
+        | size | 10GiB |
+      And "teardown" fails always for the next job
+      When a job is submitted with:
+        """
+        #DW jobdw capacity=6GiB access_mode=striped type=scratch
+        """
+      And the job reaches "teardown"
+      And a job is submitted with:
+        """
+        #DW jobdw capacity=6GiB access_mode=striped type=scratch
+        """
+      And the backend has time to ask for "teardown" 3 times
+      Then the job keeps waiting

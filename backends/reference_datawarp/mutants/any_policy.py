@@ -49,3 +49,17 @@ class WaitsTooLongForStageIn(DataWarp):
 
     def seconds(self, function: str) -> float:
         return DEFAULT_SECONDS if function == "data_in" else super().seconds(function)
+
+
+@mutant("gives-teardown-up", caught_by="DW-118")
+class GivesTeardownUp(Lifecycle):
+    """Slurm's Lua plugin: after three tries, counts a buffer as freed."""
+
+    has_given_up = False
+
+    def try_teardown(self, job: Job) -> bool:
+        self.has_given_up |= not any(Lifecycle.try_teardown(self, job) for _ in range(3))
+        return True
+
+    def fits(self, pool: str, size: int, promises: list[dict[str, int]]) -> bool:
+        return self.has_given_up or super().fits(pool, size, promises)
