@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import pwd
-from typing import Sequence
+from typing import Callable, Sequence
 
 from mountproof.driver import DriverError
 
@@ -41,3 +41,16 @@ def _account(name: str) -> pwd.struct_passwd:
         return pwd.getpwnam(name)
     except KeyError:
         raise DriverError(f"There is no account {name}. Name two in options.accounts.") from None
+
+
+def becoming(user: pwd.struct_passwd | None) -> Callable[[], None] | None:
+    """Popen's own `user` argument needs Python 3.9."""
+    if user is None or user.pw_uid == os.geteuid():
+        return None
+
+    def become() -> None:
+        os.setgroups([])
+        os.setgid(user.pw_gid)
+        os.setuid(user.pw_uid)
+
+    return become

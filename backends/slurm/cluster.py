@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import Callable, NamedTuple
 
 from mountproof.backends.slurm import configuration
-from mountproof.backends.slurm.daemon import Daemon
+from mountproof.backends.slurm.accounts import becoming
+from mountproof.backends.slurm.daemon import ClusterDown, Daemon
 from mountproof.backends.slurm.installation import Installation
 from mountproof.backends.slurm.network import Network
 from mountproof.driver import DriverError, scaled
@@ -26,10 +27,6 @@ STALL_SECONDS = 50
 """A Lua hook can stall the controller for ever. The harness waits a little longer than this."""
 DYING_SECONDS = 5
 POLL_SECONDS = 0.05
-
-
-class ClusterDown(Exception):
-    """A daemon died or stopped answering: Slurm's own doing."""
 
 
 class Reply(NamedTuple):
@@ -95,7 +92,7 @@ class Cluster:
             stderr=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",
-            preexec_fn=_becoming(user),
+            preexec_fn=becoming(user),
         ) as client:
             try:
                 return self._reply_of(client)
@@ -199,16 +196,3 @@ class Cluster:
 def _accepts(family: socket.AddressFamily, address: str | tuple[str, int]) -> bool:
     with socket.socket(family) as probe:
         return probe.connect_ex(address) == 0
-
-
-def _becoming(user: pwd.struct_passwd | None) -> Callable[[], None] | None:
-    """Popen's own `user` argument needs Python 3.9."""
-    if user is None or user.pw_uid == os.geteuid():
-        return None
-
-    def become() -> None:
-        os.setgroups([])
-        os.setgid(user.pw_gid)
-        os.setuid(user.pw_uid)
-
-    return become

@@ -1,13 +1,20 @@
-"""One foreground daemon and its log."""
+"""One foreground daemon and its log, and how a driver reports its death."""
 
 from __future__ import annotations
 
+import functools
 import signal
 import subprocess
 from pathlib import Path
-from typing import Mapping, Sequence
+from typing import Any, Callable, Dict, Mapping, Sequence
+
+Answer = Dict[str, Any]
 
 LAST_LINES = 2
+
+
+class ClusterDown(Exception):
+    """A daemon died or stopped answering: the scheduler's own doing."""
 
 
 class Daemon:
@@ -48,3 +55,24 @@ class Daemon:
     def kill(self) -> None:
         self._process.kill()
         self._process.wait()
+
+
+def reporting_down(method: Callable[..., Answer]) -> Callable[..., Answer]:
+    """A dead controller is the scheduler's answer, not a fault of this driver."""
+
+    @functools.wraps(method)
+    def guarded(*arguments: Any, **keywords: Any) -> Answer:
+        try:
+            return method(*arguments, **keywords)
+        except ClusterDown as down:
+            return {"down": str(down)}
+
+    return guarded
+
+
+def readiness_after(action: Callable[[], None], version: str) -> Answer:
+    try:
+        action()
+    except ClusterDown as down:
+        return {"ready": False, "version": version, "reason": str(down)}
+    return {"ready": True, "version": version}

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import functools
 import pwd
 import tempfile
 from pathlib import Path
-from typing import Any, Callable, Dict
+from typing import Any, Dict
 
 from mountproof.backends.slurm.accounts import assign_accounts
-from mountproof.backends.slurm.cluster import Cluster, ClusterDown
+from mountproof.backends.slurm.cluster import Cluster
 from mountproof.backends.slurm.configuration import NODE, burst_buffer_conf
+from mountproof.backends.slurm.daemon import readiness_after, reporting_down
 from mountproof.backends.slurm.installation import Installation
 from mountproof.backends.slurm.lua_script import install_script, with_directive
 from mountproof.backends.slurm.network import Network
@@ -19,19 +19,6 @@ from mountproof.backends.slurm.status import job_status
 from mountproof.driver import Driver, serve
 
 Answer = Dict[str, Any]
-
-
-def reporting_down(method: Callable[..., Answer]) -> Callable[..., Answer]:
-    """A dead controller is Slurm's answer, not a fault of this driver."""
-
-    @functools.wraps(method)
-    def guarded(*arguments: Any, **keywords: Any) -> Answer:
-        try:
-            return method(*arguments, **keywords)
-        except ClusterDown as down:
-            return {"down": str(down)}
-
-    return guarded
 
 
 class SlurmDriver(Driver):
@@ -55,10 +42,10 @@ class SlurmDriver(Driver):
         if slurm.is_lua:
             install_script(chosen, home, self._cluster.environment)
         conf = burst_buffer_conf(slurm, settings, self._accounts, chosen.directive)
-        return self._readiness_after(lambda: self._cluster.start(conf))
+        return readiness_after(lambda: self._cluster.start(conf), slurm.version)
 
     def restart(self) -> Answer:
-        return self._readiness_after(self._cluster.restart_controller)
+        return readiness_after(self._cluster.restart_controller, self._cluster.slurm.version)
 
     def stop(self) -> None:
         if hasattr(self, "_cluster"):
@@ -126,14 +113,6 @@ class SlurmDriver(Driver):
         if reply.errors:
             print(f"{' '.join(command)}: {reply.errors.strip()}", flush=True)
         return {}
-
-    def _readiness_after(self, action: Callable[[], None]) -> Answer:
-        version = self._cluster.slurm.version
-        try:
-            action()
-        except ClusterDown as down:
-            return {"ready": False, "version": version, "reason": str(down)}
-        return {"ready": True, "version": version}
 
 
 def main() -> None:

@@ -1,0 +1,1 @@
+"""Debian's Grid Engine, with a prolog and an epilog of ours."""
