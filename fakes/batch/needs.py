@@ -12,7 +12,8 @@ def missing() -> list[str]:
     """A remedy for each thing that is lacking."""
     remedies = []
     probes: list[Callable[[], object]] = [partial(find_tool, it) for it in ("mke2fs", "debugfs")]
-    for probe in (*probes, partial(working_sandbox, Path())):
+    probes.append(partial(working_sandbox, Path()))
+    for probe in probes:
         try:
             probe()
         except ToolError as error:
