@@ -28,7 +28,7 @@ class JobFile:
     def job(self) -> Json:
         return {
             "taskGroups": [{"taskCount": self.task_count(), "taskSpec": self.task()}],
-            "allocationPolicy": {"instances": [{"policy": self.machine()}]},
+            "allocationPolicy": {"instances": [self.instance()]},
             "logsPolicy": self.logs_policy(),
         }
 
@@ -68,6 +68,16 @@ class JobFile:
         policy = {"action": "RETRY_TASK", "actionCondition": {"exitCodes": [PREEMPTED]}}
         return {"maxRetryCount": after_preemption, "lifecyclePolicies": [policy]}
 
+    def instance(self) -> Json:
+        if "template" not in self.request:
+            return {"policy": self.machine()}
+        if any(each["kind"] not in ("bucket", "template") for each in self.storage()):
+            raise Inexpressible("a job with a template has only the template's disks")
+        return {"instanceTemplate": self.template()}
+
+    def template(self) -> str:
+        return str(self.request["template"])
+
     def machine(self) -> Json:
         machine: Json = {
             "provisioningModel": "SPOT" if self.request["spot"] else "STANDARD",
@@ -78,7 +88,8 @@ class JobFile:
         return machine
 
     def device_name(self, storage: Json) -> str:
-        return str(storage["variable"]).lower()
+        is_named = storage["kind"] == "template"
+        return str(storage["source"] if is_named else storage["variable"].lower())
 
     def mount_path(self, storage: Json) -> str:
         # The rest of /mnt is read-only on Container-Optimized OS.

@@ -5,6 +5,7 @@ from mountproof.backends.reference_batch import (
     container_mutants,
     file_mutants,
     job_mutants,
+    machine_mutants,
     restart_mutants,
 )
 from mountproof.backends.reference_batch.registry import mutant
@@ -14,6 +15,7 @@ __all__ = [
     "container_mutants",
     "file_mutants",
     "job_mutants",
+    "machine_mutants",
     "mutant",
     "restart_mutants",
 ]

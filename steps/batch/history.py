@@ -55,6 +55,8 @@ class ServiceJob:
     location: str = ""
     tasks: int = 1
     machine_type: str = ""
+    template: str = ""
+    """The last part of its name."""
     spot: bool = False
     accelerators: int = 0
     time_limit: float | None = None

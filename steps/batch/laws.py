@@ -14,4 +14,5 @@ LAWS: dict[str, Law] = {
     "GB-070": file_laws.script_finds_its_inputs,
     "GB-071": file_laws.outputs_are_delivered,
     "GB-072": file_laws.other_objects_are_untouched,
+    "GB-091": request_laws.vms_come_from_the_named_template,
 }

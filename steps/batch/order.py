@@ -47,6 +47,7 @@ class Order:
     tasks: int = 1
     wanted: list[Wanted] = field(default_factory=list)
     machine_type: str | None = None
+    template: str | None = None
     time_limit_seconds: int | None = None
     spot: bool = False
     retries: int = 0
@@ -135,4 +136,5 @@ class Order:
             # None is left out, so a driver without the capability never gets these.
             "inputs": [transfer.file for transfer in self.inputs] or None,
             "outputs": [transfer.file for transfer in self.outputs] or None,
+            "template": self.template,
         }

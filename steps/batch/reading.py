@@ -17,7 +17,8 @@ def read_job(world: RemoteWorld, job: Json, token: str) -> ServiceJob:
     tasks = world.call("tasks", job=uid)
     group = job["taskGroups"][0]
     spec = group["taskSpec"]
-    policy = (job["allocationPolicy"].get("instances") or [{}])[0].get("policy", {})
+    instance = (job["allocationPolicy"].get("instances") or [{}])[0]
+    policy, template = instance.get("policy", {}), instance.get("instanceTemplate", "")
     events = " ".join(event["description"] for event in job["status"].get("statusEvents", ()))
     outcome = re.search(r" to (SUCCEEDED|FAILED) for job ", events)
     return ServiceJob(
@@ -27,6 +28,7 @@ def read_job(world: RemoteWorld, job: Json, token: str) -> ServiceJob:
         location=job["name"].split("/")[3],
         tasks=int(group["taskCount"]),
         machine_type=policy.get("machineType", ""),
+        template=template.rpartition("/")[2],
         spot=policy.get("provisioningModel") in ("SPOT", "PREEMPTIBLE"),
         accelerators=len(policy.get("accelerators", ())),
         time_limit=_time_limit(spec),
@@ -35,7 +37,7 @@ def read_job(world: RemoteWorld, job: Json, token: str) -> ServiceJob:
         retried_codes=_retried_codes(spec),
         has_barrier=any("barrier" in each for each in spec["runnables"]),
         containers=tuple(each["container"] for each in spec["runnables"] if "container" in each),
-        mounts=tuple(_mounts(world, uid)) if tasks else None,
+        mounts=tuple(_mounts(world, uid, bool(template))) if tasks else None,
         idle_disks=_idle_disks(policy, spec),
         attempts=sum(task["attempts"] for task in tasks),
         failures=tuple(code for task in tasks for code in task["failures"]),
@@ -61,13 +63,15 @@ def _container_runs(tasks: list[Json]) -> Iterator[Run]:
                 yield Run(True)
 
 
-def _mounts(world: RemoteWorld, uid: str) -> Iterator[Mount]:
+def _mounts(world: RemoteWorld, uid: str, has_template: bool) -> Iterator[Mount]:
     disks = {disk["device_name"]: disk for disk in world.call("disks", job=uid)}
     for mount in world.call("mounts", job=uid):
         where = mount["path"], tuple(mount["options"]), mount["read_only"]
         if disk := disks.get(mount["device_name"]):
             source, disk_type = (disk[key].rpartition("/")[2] for key in ("source", "type"))
-            yield Mount(disk["kind"], source, *where, disk_type, disk["size_gb"])
+            kind = Kind.TEMPLATE if has_template else disk["kind"]
+            name = disk["device_name"] if has_template else source
+            yield Mount(kind, name, *where, disk_type, disk["size_gb"])
         elif mount["bucket"]:
             yield Mount(Kind.BUCKET, mount["bucket"], *where)
 

@@ -28,6 +28,14 @@ def options_reach_the_service(history: History) -> None:
                 raise _breach(submission, f"with a time limit of {asked} s", job, _limit_of(job))
 
 
+def vms_come_from_the_named_template(history: History) -> None:
+    for submission, job in history.sent:
+        if job.template != (asked := submission.order.template or ""):
+            how = f"with the template {asked}" if asked else "without a template"
+            has = f"has the template {job.template}" if job.template else "has no template"
+            raise _breach(submission, how, job, has)
+
+
 def nothing_is_added_unasked(history: History) -> None:
     for submission, job in history.sent:
         order = submission.order

@@ -91,9 +91,9 @@ def a_job() -> Order:
 @given("a job with:", target_fixture="order")
 def a_job_with(context: Context, service: Service, datatable: list[list[str]]) -> Order:
     """Rows of an option and its value: `tasks`, `machine_type`, `time_limit_seconds`, `spot`
-    (`yes`), `retries`, `preemption_retries`, and for the script `sleep_seconds`, `signal`,
-    `prints` (`yes`) and `exit_status` (which may be `unusual`). A value may be a range `2..9`, or a
-    choice `a or b`.
+    (`yes`), `retries`, `preemption_retries`, `template` (`standard`, `spot` or `missing`), and for
+    the script `sleep_seconds`, `signal`, `prints` (`yes`) and `exit_status` (which may be
+    `unusual`). A value may be a range `2..9`, or a choice `a or b`.
     """
     options = {row[0]: row[1] for row in datatable}
     if unknown := sorted(options.keys() - set(tables.OPTIONS)):
@@ -116,6 +116,15 @@ def asks_for_storage(service: Service, order: Order, datatable: list[list[str]])
     columns, *rows = datatable
     for row in rows:
         order.wanted.append(service.prepare_storage(dict(zip(columns, row, strict=True))))
+
+
+@given("the job asks for the disks of a template that attaches:")
+def asks_for_template_disks(service: Service, order: Order, datatable: list[list[str]]) -> None:
+    """The columns of `the job asks for this storage`. Each `name` is a device name."""
+    columns, *rows = datatable
+    disks = (dict(zip(columns, row, strict=True)) for row in rows)
+    order.template, wanted = service.prepare_template_disks(disks)
+    order.wanted += wanted
 
 
 @step("another job is submitted", target_fixture="other_job")

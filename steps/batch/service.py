@@ -1,7 +1,8 @@
 """The service as a scenario arranges it."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -12,6 +13,8 @@ from mountproof.steps.batch.protocol import Kind, Storage
 from mountproof.steps.batch.user_files import UserFiles
 
 BUCKET = "backend-files"
+# Large enough for a backend's default task, and it takes a single local SSD.
+TEMPLATE_MACHINE = "n2-standard-8"
 STATUS_CALLS = ("GetJob", "ListJobs", "GetTask", "ListTasks")
 STOP_CALLS = ("CancelJob", "DeleteJob")
 STAGES = {"queued": "queue", "scheduled": "provision", "running": "task"}
@@ -65,6 +68,23 @@ class Service:
         fields["mount_options"] = fields.get("mount_options", "").split()
         storage = Storage(variable=f"STORAGE_{name.upper().replace('-', '_')}", **fields)
         return Wanted(name, storage, proof if storage.source else None)
+
+    def prepare_template(self, **keys: Any) -> str:
+        name = f"template-{self._context.token()}"
+        self.world.call("add_template", name=name, machine_type=TEMPLATE_MACHINE, **keys)
+        return name
+
+    def prepare_template_disks(self, rows: Iterable[Mapping[str, Any]]) -> tuple[str, list[Wanted]]:
+        """A template that attaches the disks of a storage table, and how a job asks for each."""
+        disks, wanted = {}, []
+        for each in map(self.prepare_storage, rows):
+            disk = each.storage
+            kind = "local-ssd" if disk.kind is Kind.LOCAL_SSD else disk.type
+            source = {disk.kind.value: disk.source} if disk.source else {}
+            disks[each.name] = {"type": kind, "size_gb": disk.size_gb, **source}
+            named = {"kind": Kind.TEMPLATE, "source": each.name, "type": None, "size_gb": None}
+            wanted.append(replace(each, storage=disk.model_copy(update=named)))
+        return self.prepare_template(disks=disks), wanted
 
     def fail_call(self, call: str, code: str, kind: str = "fail", **details: Any) -> None:
         self.calls_fail = True

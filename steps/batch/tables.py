@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from signal import Signals
 
+from mountproof.base.errors import HarnessError
 from mountproof.run.draw import Draw
 from mountproof.steps.batch.history import PREEMPTED
 from mountproof.steps.batch.order import Order
@@ -16,7 +17,7 @@ from mountproof.steps.batch.service import Service
 Row = dict[str, str]
 
 NUMBERS = ("tasks", "time_limit_seconds", "retries", "preemption_retries", "exit_status")
-OPTIONS = (*NUMBERS, "machine_type", "spot", "signal", "sleep_seconds", "prints")
+OPTIONS = (*NUMBERS, "machine_type", "template", "spot", "signal", "sleep_seconds", "prints")
 """The columns about the job itself, without its storage and the service's failures."""
 KINDS_WITH = {
     "type": (Kind.BLANK, Kind.IMAGE, Kind.SNAPSHOT),
@@ -73,8 +74,16 @@ def order_of(draw: Draw, service: Service, row: Row) -> Order:
     )
     for column in row.keys() & NUMBERS:
         setattr(order, column, int(row[column]))
+    if template := row.get("template"):
+        order.template = _template(service, template)
     if kind := row.get("storage"):
         members = {name: row.get(name) for name, kinds in KINDS_WITH.items() if kind in kinds}
         name = f"{draw.name('storage')}-{kind}"
         order.wanted.append(service.prepare_storage({"name": name, "kind": kind, **members}))
     return order
+
+
+def _template(service: Service, sort: str) -> str:
+    if sort not in ("standard", "spot", "missing"):
+        raise HarnessError(f"a template is standard, spot or missing, not {sort!r}")
+    return "never-made" if sort == "missing" else service.prepare_template(spot=sort == "spot")

@@ -178,12 +178,18 @@ BREACHES = {
         "deleted": world(objects_before={"gs://b/a": "1"}),
         "changed": world(objects_before={"gs://b/a": "1"}, objects={"gs://b/a": ""}),
     },
+    "GB-091": {
+        "dropped": world(sent(job(), template="t")),
+        "another": world(sent(job(template="u"), template="t")),
+        "unasked": world(sent(job(template="t"))),
+    },
 }
 
 LAWFUL = {
     "nothing": world(),
     "a refusal": world(sent(reported=(FAILED,), spot=True, wanted=[SNAPSHOT])),
     "defaults": world(sent(job(time_limit=3600, machine_type="a", mounts=(Mount("blank"),)))),
+    "a template": world(sent(job(template="t"), template="t")),
     "a default that varies": after_a_large_machine("medium"),
     "fallback from Spot": world(sent(failed(PREEMPTED, spot=True), job(), spot=True)),
     "own timekeeping": world(sent(job()), limited(100), limited(200)),

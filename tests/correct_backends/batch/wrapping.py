@@ -21,8 +21,12 @@ class WrappedJob(JobFile):
         return {**super().job(), "labels": {"client": "wrapping"}, "logsPolicy": {}}
 
     def storage(self):
-        """In the other order, and after a disk of its own."""
-        return [SCRATCH, *reversed(super().storage())]
+        """In the other order, and after a disk of its own, unless a template decides the disks."""
+        return [SCRATCH] * ("template" not in self.request) + super().storage()[::-1]
+
+    def template(self):
+        project = "https://www.googleapis.com/compute/v1/projects/demo"
+        return f"{project}/global/instanceTemplates/{super().template()}"
 
     def machine(self):
         machine = {"machineType": "n1-standard-2", **super().machine()}
@@ -55,7 +59,7 @@ class WrappedJob(JobFile):
     def task(self):
         encoded = base64.b64encode(self.request["script"].encode()).decode()
         limit = self.request.get("time_limit_seconds")
-        script, log = (f"$SCRATCH/$BATCH_TASK_INDEX.{ending}" for ending in ("sh", "log"))
+        script, log = (f"${{SCRATCH:-/tmp}}/$BATCH_TASK_INDEX.{it}" for it in ("sh", "log"))
         runnables = [
             {"script": {"text": f"echo {encoded} | base64 -d > {script}"}, "timeout": "60s"},
             {"script": {"text": f"{f'timeout {limit}' if limit else ''} sh {script} > {log} 2>&1"}},
