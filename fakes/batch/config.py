@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, NonNegativeInt, PositiveInt, model_validator
 
 from mountproof.fakes.core.faults import Fault
 from mountproof.fakes.core.files import check_files_can_coexist
@@ -10,6 +10,7 @@ from mountproof.fakes.core.stand_in import StandIn
 from mountproof.fakes.core.world import Settings, WorldConfig
 
 MAX_DISK_GB = 65_536
+MAX_SECRET_BYTES = 65_536
 MAX_SECONDS = 14 * 24 * 3600
 RPCS = (
     *("CreateJob", "GetJob", "ListJobs", "CancelJob", "DeleteJob", "GetTask", "ListTasks"),
@@ -51,9 +52,25 @@ def _check_paths(files: dict[str, str]) -> dict[str, str]:
     return files
 
 
+def _check_export_name(name: str) -> str:
+    server, colon, path = name.partition(":/")
+    if not (server and colon and (not path or is_plain_path(path))):
+        raise ValueError(f"{name!r} is not a server and a path, such as '10.0.0.2:/share'")
+    return name
+
+
+def _check_secret_value(value: str) -> str:
+    if "\0" in value or len(value.encode(errors="replace")) > MAX_SECRET_BYTES:
+        raise ValueError(f"a secret has at most {MAX_SECRET_BYTES} bytes, and no NUL")
+    return value
+
+
 Files = Annotated[dict[str, str], AfterValidator(_check_paths)]
 Name = Annotated[str, Field(pattern=r"^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$")]
 BucketName = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9._-]{0,221}$")]
+ExportName = Annotated[str, AfterValidator(_check_export_name)]
+SecretName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,255}$")]
+SecretValue = Annotated[str, AfterValidator(_check_secret_value)]
 Zone = Annotated[str, Field(pattern=r"^[a-z]+-[a-z]+[0-9]+-[a-z]$")]
 Seconds = Annotated[float, Field(ge=0, le=MAX_SECONDS)]
 
@@ -121,6 +138,18 @@ class BucketConfig(Settings):
     requester_pays: bool = False
 
 
+class ExportConfig(Settings):
+    files: Files = Field(default_factory=dict)
+    read_only: bool = False
+
+
+class Secret(Settings):
+    versions: list[SecretValue] = Field(min_length=1, repr=False)
+    """Oldest first."""
+    accessors: list[str] | None = None
+    """The service accounts that may read it. By default any may."""
+
+
 class Outcome(Settings):
     """What a runnable that is not executed does instead."""
 
@@ -135,6 +164,8 @@ class Outcome(Settings):
 
 
 class BatchConfig(WorldConfig):
+    model_config = ConfigDict(hide_input_in_errors=True)  # It may be a secret.
+
     project: Name = "demo"
     location: str = Field(default="us-central1", pattern=r"^[a-z]+-[a-z]+[0-9]+$")
     snapshot_access: bool = True
@@ -147,6 +178,8 @@ class BatchConfig(WorldConfig):
     machine_types: dict[Name, MachineSize] = Field(default_factory=dict)
     """Those that our table lacks."""
     buckets: dict[BucketName, BucketConfig] = Field(default_factory=dict)
+    nfs: dict[ExportName, ExportConfig] = Field(default_factory=dict)
+    secrets: dict[SecretName, Secret] = Field(default_factory=dict)
     containers: Literal["scripted", "run"] = "scripted"
     container_images: dict[str, StandIn] = Field(default_factory=dict)
     """The entries of `images` that are not disk images."""

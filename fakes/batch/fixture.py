@@ -11,7 +11,8 @@ from urllib.parse import urlsplit
 import pytest
 import responses
 from google.auth.credentials import AnonymousCredentials
-from google.cloud.batch_v1 import BatchServiceClient
+from google.cloud.batch_v1 import BatchServiceAsyncClient, BatchServiceClient
+from google.cloud.batch_v1.services.batch_service.transports import BatchServiceGrpcAsyncIOTransport
 from requests import PreparedRequest
 
 from mountproof.fakes.batch.api.errors import ApiError
@@ -19,14 +20,15 @@ from mountproof.fakes.batch.api.http import Request, error_reply
 from mountproof.fakes.batch.compute.rest_api import is_compute
 from mountproof.fakes.batch.config import BatchConfig
 from mountproof.fakes.batch.storage.json_api import is_storage
-from mountproof.fakes.batch.transport import rest
+from mountproof.fakes.batch.transport import grpc_calls, rest
+from mountproof.fakes.batch.transport.async_channel import AsyncChannel
 from mountproof.fakes.batch.world import BatchWorld
 
 _OUR_URLS = re.compile(r"https://(batch|compute|logging|storage)\.googleapis\.com(:443)?/.*")
 
 
 class FakeBatch(BatchWorld):
-    """A world that `responses` serves. No script runs, so each has a scripted outcome."""
+    """A world in the test's own process. No script runs, so each has a scripted outcome."""
 
     def __init__(self, config: BatchConfig) -> None:
         super().__init__(config, Path())
@@ -35,6 +37,13 @@ class FakeBatch(BatchWorld):
         """Add to this what else the code under test calls."""
         for method in ("GET", "POST", "PUT", "PATCH", "DELETE"):
             self.responses.add_callback(method, _OUR_URLS, self._respond, content_type=None)
+
+    def _answer_grpc(self, method: str, data: bytes) -> bytes:
+        self.timers.run_due()
+        try:
+            return grpc_calls.answer(grpc_calls.open_call(self.router, method, data))
+        finally:
+            self.timers.run_due()
 
     def _respond(self, prepared: PreparedRequest) -> tuple[int, dict[str, str], bytes]:
         request = _request(prepared)
@@ -54,14 +63,26 @@ class FakeBatch(BatchWorld):
 
 @contextmanager
 def mock_batch(**world_file: Any) -> Iterator[FakeBatch]:
-    """Make each new `BatchServiceClient` a REST client of a fresh world."""
+    """Point each new `BatchServiceClient` and `BatchServiceAsyncClient` at a fresh world."""
     world = FakeBatch(BatchConfig.model_validate(world_file))
-    construct = BatchServiceClient.__init__
+    construct, construct_async = BatchServiceClient.__init__, BatchServiceAsyncClient.__init__
 
-    def construct_for_rest(client: BatchServiceClient, **_: Any) -> None:
-        construct(client, transport="rest", credentials=AnonymousCredentials())
+    def construct_for_rest(client: BatchServiceClient, transport: Any = None, **_: Any) -> None:
+        # The async client makes one of these around its own transport.
+        if isinstance(transport, BatchServiceGrpcAsyncIOTransport):
+            construct(client, transport=transport)
+        else:
+            construct(client, transport="rest", credentials=AnonymousCredentials())
 
-    with world.responses, patch.object(BatchServiceClient, "__init__", construct_for_rest):
+    def construct_in_process(client: BatchServiceAsyncClient, **_: Any) -> None:
+        channel = AsyncChannel(world._answer_grpc)
+        construct_async(client, transport=BatchServiceGrpcAsyncIOTransport(channel=channel))
+
+    with (
+        world.responses,
+        patch.object(BatchServiceClient, "__init__", construct_for_rest),
+        patch.object(BatchServiceAsyncClient, "__init__", construct_in_process),
+    ):
         yield world
 
 

@@ -22,6 +22,7 @@ from mountproof.fakes.batch.jobs.provisioning import Provisioning
 from mountproof.fakes.batch.jobs.records import JobRecord
 from mountproof.fakes.batch.jobs.registry import Registry
 from mountproof.fakes.batch.jobs.runner import Runner
+from mountproof.fakes.batch.jobs.secret_manager import SecretManager
 from mountproof.fakes.batch.jobs.stages import Stages
 from mountproof.fakes.batch.jobs.status import Status
 from mountproof.fakes.batch.jobs.task_rpcs import TaskRpcs
@@ -33,6 +34,7 @@ from mountproof.fakes.batch.timers import Timers
 from mountproof.fakes.batch.transport.calls import Router
 from mountproof.fakes.batch.vm.disks import Disks
 from mountproof.fakes.batch.vm.mounts import Mounter
+from mountproof.fakes.batch.vm.nfs import Exports
 from mountproof.fakes.batch.vm.records import Machines
 from mountproof.fakes.core.faults import Fault
 from mountproof.fakes.core.service import until
@@ -67,12 +69,17 @@ class BatchWorld(World):
         storage = parts[Storage](self.buckets, self.store, self.secret, journal)
         logs = parts[Logs](names, pager, timers, journal)
 
+        self.exports = parts[Exports]()
+        self.exports.add(config.nfs)
+        secrets = self.secret_manager = parts[SecretManager](names)
+        secrets.add(config.secrets)
+
         disks = parts[Disks](names, self.sources)
-        mounter = parts[Mounter](self.buckets, faults, journal)
+        mounter = parts[Mounter](self.buckets, self.exports, faults, journal)
         provisioning = parts[Provisioning](machine_types, disks, mounter, machines, journal)
         stages = self.stages = parts[Stages](faults, timers, journal)
         outcomes = [outcome.model_copy() for outcome in config.outcomes]
-        self.runner = parts[Runner](config, outcomes, machines, logs, timers, journal)
+        self.runner = parts[Runner](config, outcomes, machines, secrets, logs, timers, journal)
         execution = parts[Execution](self.runner, stages, timers, journal)
         status = parts[Status](timers, journal)
         self.lifecycle = parts[Lifecycle](
@@ -160,6 +167,22 @@ class BatchWorld(World):
         return name
 
     @control
+    def add_nfs(self, name: str, files: dict[str, str] | None = None, **keys: Any) -> str:
+        self._add("nfs", name, files, keys)
+        return name
+
+    @control
+    def nfs_files(self, name: str) -> dict[str, str]:
+        return self.exports.by_name[name].files()
+
+    @control
+    def add_secret(self, name: str, versions: list[str], **keys: Any) -> str:
+        config = BatchConfig.model_validate({"secrets": {name: {"versions": versions, **keys}}})
+        self.secret_manager.add(config.secrets)
+        self.journal.record("secret created", name)
+        return self.secret_manager.latest(name)
+
+    @control
     def bucket_names(self) -> list[str]:
         return list(self.buckets)
 
@@ -237,7 +260,8 @@ class BatchWorld(World):
         config = BatchConfig.model_validate({table: {name: resource}})
         self.sources.add(config)
         self.buckets.update(buckets_of(config, self.store))
-        self.journal.record(f"{table[:-1]} created", name)
+        self.exports.add(config.nfs)
+        self.journal.record(f"{'export' if config.nfs else table[:-1]} created", name)
 
     def _settled_history(self) -> list[JobRecord]:
         self.timers.run_due()

@@ -7,7 +7,7 @@ from google.api_core.exceptions import BadRequest
 from google.cloud import batch_v1
 
 from mountproof.fakes.batch.fixture import mock_batch
-from tests.batch_fake.jobs import PARENT, disk_job, events, job, state, submit
+from tests.batch_fake.jobs import PARENT, await_end, disk_job, events, job, state, submit
 
 ZONES = [f"us-central1-{letter}" for letter in "abcf"]
 PLACES = [list(zones) for n in range(4) for zones in itertools.combinations(ZONES, n)]
@@ -93,6 +93,79 @@ def test_a_task_may_ask_for_the_whole_machine_and_no_more(fake_batch, client, na
 def test_a_machine_type_that_does_not_exist_is_refused(fake_batch, client, name):
     assert f'"{name}" was not found' in refusal(client, on_machine(name))
     assert fake_batch.jobs() == []
+
+
+def with_ssds(*ssds, machine=""):
+    disks = [{"new_disk": {"type_": "local-ssd", **ssd}} for ssd in ssds]
+    return job(policy={"machine_type": machine, "disks": disks})
+
+
+def with_gpus(model, count):
+    return job(policy={"accelerators": [{"type_": model, "count": count}]})
+
+
+def in_subnetwork(region):
+    interface = {"subnetwork": f"projects/demo/regions/{region}/subnetworks/own"}
+    return job(top={"allocation_policy": {"network": {"network_interfaces": [interface]}}})
+
+
+def cut_off(options):
+    return job(
+        {"container": {"image_uri": "a", "block_external_network": True, "options": options}}
+    )
+
+
+def logging_to(path):
+    return job(top={"logs_policy": {"destination": "PATH", "logs_path": path}})
+
+
+# The cause, a job that is refused for it, and the nearest job that runs.
+REFUSALS = [
+    ("No disk type is 'pd-sdd'", disk_job({"type_": "pd-sdd"}), disk_job({"type_": "pd-ssd"})),
+    ("No disk type is 'PD-SSD'", job(policy={"boot_disk": {"type_": "PD-SSD"}}), job()),
+    *(
+        (f'"{name}" cannot have local SSDs', with_ssds({}, machine=name), on_machine(name))
+        for name in ("e2-medium", "e2-custom-2-4096", "n4-standard-2", "c3-standard-8")
+    ),
+    ("only one local SSD setting", with_ssds({}, {}), with_ssds({"size_gb": 750})),
+    ("SCSI or NVMe", with_ssds({"disk_interface": "IDE"}), with_ssds({"disk_interface": "NVMe"})),
+    ("No accelerator type", with_gpus("nvidia-t4", 1), with_gpus("nvidia-tesla-t4", 1)),
+    ("must be one of 1, 2, 4.", with_gpus("nvidia-tesla-t4", 8), with_gpus("nvidia-tesla-v100", 8)),
+    ("The count of nvidia-l4", with_gpus("nvidia-l4", 0), with_gpus("nvidia-l4", 2)),
+    ("No machine type can", on_machine("", cpu_milli=10**7), on_machine("", cpu_milli=10**5)),
+    ("is not in us-central1", in_subnetwork("us-west1"), in_subnetwork("us-central1")),
+    ("block_external_network", cut_off("--rm --network=host"), cut_off("--rm")),
+    ("PATH needs one", logging_to(""), logging_to("/tmp/log")),
+]
+
+
+@pytest.mark.parametrize(("cause", "wrong", "right"), REFUSALS, ids=[it[0] for it in REFUSALS])
+def test_a_job_that_no_vm_could_run_is_refused(client, cause, wrong, right):
+    assert cause in refusal(client, wrong)
+    submit(client, right)
+    assert state(client) == "SUCCEEDED"
+
+
+def test_a_templates_machine_and_disks_are_checked_as_a_policys_are(fake_batch, client):
+    fake_batch.add_template("e2", machine_type="e2-medium", disks={"d": {"type": "local-ssd"}})
+    fake_batch.add_template("typo", disks={"d": {"type": "pd-sdd"}})
+    assert "cannot have local SSDs" in refusal(client, template_job("e2"))
+    assert "No disk type" in refusal(client, template_job("typo"))
+
+
+def test_a_script_works_on_built_in_ssds_and_on_a_templates_disks(open_world):
+    disks = {
+        "tools": {"type": "pd-ssd", "image": "tools"},
+        "fast": {"type": "local-ssd", "size_gb": 750},
+    }
+    template = {"machine_type": "c3-standard-8-lssd", "disks": disks}
+    world, client = open_world(images={"tools": {"files": {"a": "1"}}}, templates={"t": template})
+    description = template_job("t", *disks)
+    text = "cd /mnt/disks; cp tools/a fast/b && cat fast/b"
+    description.task_groups[0].task_spec.runnables[0].script.text = text
+    submit(client, description)
+    assert (await_end(world), world.call("output", job="j")) == ("SUCCEEDED", "1")
+    assert [disk["built_in"] for disk in world.call("disks", job="j")] == [False, True]
 
 
 def test_a_world_can_add_a_machine_type():

@@ -56,13 +56,14 @@ FAILURES = [
     ("disks/absent' was not found", disk_job("absent")),
     ("[pd-standard, n4-standard-2]", disk_job({}, machine="n4-standard-2")),
     ("cannot have 1 local SSDs", disk_job({"type_": "local-ssd"}, machine="n2-standard-16")),
-    ("e2-medium cannot have 1 local SSDs", disk_job({"type_": "local-ssd"}, machine="e2-medium")),
+    (
+        "[hyperdisk-balanced, e2-medium]",
+        disk_job({"type_": "hyperdisk-balanced"}, machine="e2-medium"),
+    ),
     ("[pd-standard, g2-standard-4]", disk_job({}, machine="g2-standard-4")),
     ("[nvidia-tesla-t4, n2-standard-2]", gpu_job("nvidia-tesla-t4", "n2-standard-2")),
     ("[nvidia-l4, custom-2-8192]", gpu_job("nvidia-l4", "custom-2-8192")),
     ("than the image size (50 GB)", job(policy={"boot_disk": {"image": "large", "size_gb": 49}})),
-    ("No disk type is 'hyperdisk-fast'", job(policy={"boot_disk": {"type_": "hyperdisk-fast"}})),
-    ("No disk type is 'pd-sdd'", disk_job({"type_": "pd-sdd"})),
     ("special device UUID=", disk_job({"snapshot": "raw"})),
     ("wrong fs type", disk_job({"snapshot": "unclean"}, options=["noload"])),
     ("bad option", disk_job({}, options=["RO"])),
@@ -110,11 +111,6 @@ def test_a_billing_project_opens_a_requester_pays_bucket(fake_batch, client):
     assert (state(client), fake_batch.mounts("j")[0]["read_only"]) == ("SUCCEEDED", True)
 
 
-def test_what_the_fake_lacks_is_a_gap(fake_batch, client):
-    submit(client, job(volumes=[{"nfs": {"server": "nfs"}, "mount_path": "/mnt/disks/nfs"}]))
-    assert fake_batch.journal.gaps == ["NFS volume: the fake does not implement it"]
-
-
 @pytest.mark.parametrize(
     ("world", "cause"),
     [
@@ -124,6 +120,9 @@ def test_what_the_fake_lacks_is_a_gap(fake_batch, client):
         ({"images": {"s": {"files": {"a": ""}, "unflushed": {"a/b": ""}}}}, "a file and a"),
         ({"disks": {"d": {"replica_zones": ["us-east1-b", "us-west1-b"]}}}, "of one region"),
         ({"templates": {"t": {"disks": {"d": {"image": "a", "existing": "b"}}}}}, "at most one"),
+        ({"nfs": {"/share": {}}}, "not a server and a path"),
+        ({"nfs": {"server:/share/": {}}}, "not a server and a path"),
+        ({"secrets": {"key": {"versions": []}}}, "at least 1 item"),
         ({"faults": [{"call": "GetJobs"}]}, "no call is named"),
         ({"faults": [{"call": "queue"}]}, "has no 'fail' fault"),
         ({"faults": [{"call": "GetJob", "code": 503}]}, "not a gRPC error code"),

@@ -34,3 +34,12 @@ def test_a_script_runs_in_a_chroot_where_gsutil_is_lacking(finish):
     task = finish(disk_job({"size_gb": 1}, first, "gsutil ls", options=["ro"]))
     assert (task["exit_code"], task["output"][:4]) == (0, "ran\n")
     assert task["scripted_because"] == "a script: the stand-in lacks gsutil in a chroot"
+
+
+@pytest.mark.skipif(os.geteuid(), reason="only root can enter a chroot")
+def test_a_chroot_cannot_mount_nfs_and_says_so(finish, served, wire_client):
+    served.call("add_nfs", "files:/share")
+    volume = {"nfs": {"server": "files", "remote_path": "/share"}, "mount_path": "/mnt/share"}
+    submit(wire_client, job(volumes=[volume]))
+    served.wait(lambda world: world.journal.gaps, PATIENCE)
+    assert "NFS volumes need user namespaces" in served.world.journal.gaps[0]

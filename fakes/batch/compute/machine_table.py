@@ -128,6 +128,7 @@ WITHOUT_LOCAL_SSDS = (
     *("c3", "c3d", "c4", "c4a", "c4d", "c4n", "h4d"),
 )
 WITHOUT_PD_STANDARD = ("c3", "c3d", "h3", "m3", "z3", "a3", "g2")
+WITHOUT_HYPERDISK_BALANCED = ("e2", "f1", "g1", "n1", "n2", "n2d", "c2", "c2d", "t2a", "t2d")
 HYPERDISK_ONLY = ("n4", "n4a", "n4d", "c4", "c4a", "c4d", "c4n", "h4d", "m4", "a4", "g4")
 DISK_TYPES = (
     *("pd-standard", "pd-balanced", "pd-ssd", "pd-extreme", "local-ssd"),
@@ -139,6 +140,12 @@ GPU_SERIES = {
     **dict.fromkeys(("nvidia-tesla-a100", "nvidia-a100-80gb"), "a2"),
     **dict.fromkeys(("nvidia-h100-80gb", "nvidia-h100-mega-80gb", "nvidia-h200-141gb"), "a3"),
     "nvidia-b200": "a4",
+    "nvidia-gb200": "a4x",
     "nvidia-l4": "g2",
     "nvidia-rtx-pro-6000": "g4",
+}
+# For one VM. The other models come with their machine type.
+GPU_COUNTS = {
+    **{f"nvidia-tesla-{model}": (1, 2, 4) for model in ("t4", "p4", "p100")},
+    "nvidia-tesla-v100": (1, 2, 4, 8),
 }

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import chain
 
+from mountproof.fakes.batch.api.messages import Message
 from mountproof.fakes.batch.compute import machine_table as table
 from mountproof.fakes.batch.config import BatchConfig
 
@@ -31,7 +33,16 @@ class MachineType:
     def family(self) -> str:
         return self.name.partition("-")[0].replace("custom", "n1")
 
+    @property
+    def can_have_local_ssds(self) -> bool:
+        return bool(self.built_in_ssd_gb) or self.family not in table.WITHOUT_LOCAL_SSDS
+
+    def holds(self, needs: Message) -> bool:
+        return bool(needs.cpu_milli <= self.cpus * 1000 and needs.memory_mib <= self.memory_mib)
+
     def takes_disk(self, disk_type: str) -> bool:
+        if self.family in table.WITHOUT_HYPERDISK_BALANCED:
+            return not disk_type.startswith("hyperdisk-balanced")
         if self.family in table.WITHOUT_PD_STANDARD:
             return disk_type != "pd-standard"
         return not (self.family in table.HYPERDISK_ONLY and disk_type.startswith("pd-"))
@@ -59,6 +70,9 @@ class MachineTypes:
     def get(self, reference: str) -> MachineType | None:
         name = reference.rpartition("/machineTypes/")[2]
         return self._added.get(name) or MachineType.parse(name)
+
+    def any_holds(self, needs: Message) -> bool:
+        return any(it.holds(needs) for it in chain(self._added.values(), _predefined().values()))
 
     def listed(self) -> list[MachineType]:
         return sorted((_predefined() | self._added).values(), key=lambda machine: machine.name)

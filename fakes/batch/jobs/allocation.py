@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from mountproof.fakes.batch.api.messages import Message
 from mountproof.fakes.batch.api.names import zones_in
+from mountproof.fakes.batch.compute.machine_table import DISK_TYPES, GPU_COUNTS, GPU_SERIES
 from mountproof.fakes.batch.compute.machine_types import MachineTypes
 from mountproof.fakes.batch.compute.sources import Sources
 from mountproof.fakes.batch.compute.templates import Templates, as_policy
@@ -38,16 +39,30 @@ class Allocation:
         return template.service_account if template else None
 
     def check_machine(self, policy: Message, needs: Message) -> None:
+        asked = f"cpu_milli:{needs.cpu_milli} memory_mib:{needs.memory_mib}"
         if not (name := policy.machine_type):
+            fits = self.machine_types.any_holds(needs)
+            require(fits, "compute_resource", f"No machine type can satisfy {asked}")
             return
         machine = self.machine_types.get(name)
         require(machine, "machine_type", f'machine_type "{name}" was not found.')
         assert machine is not None
-        fits = needs.cpu_milli <= machine.cpus * 1000 and needs.memory_mib <= machine.memory_mib
-        asked = f"cpu_milli:{needs.cpu_milli} memory_mib:{needs.memory_mib}"
-        require(
-            fits, "machine_type", f'machine_type "{name}" cannot satisfy compute_resource {asked}'
-        )
+        reason = f'machine_type "{name}" cannot satisfy compute_resource {asked}'
+        require(machine.holds(needs), "machine_type", reason)
+        has_ssds = any(each.new_disk.type_ == "local-ssd" for each in policy.disks)
+        reason = f'machine_type "{name}" cannot have local SSDs.'
+        require(not has_ssds or machine.can_have_local_ssds, "machine_type", reason)
+
+    def check_types(self, policy: Message) -> None:
+        for disk in (policy.boot_disk, *(each.new_disk for each in policy.disks)):
+            name = disk.type_.rpartition("/diskTypes/")[2]
+            require(not disk.type_ or name in DISK_TYPES, "type", f"No disk type is {name!r}.")
+        for gpu in policy.accelerators:
+            model = gpu.type_.removesuffix("-vws")
+            require(model in GPU_SERIES, "accelerators", f"No accelerator type is {gpu.type_!r}.")
+            counts = GPU_COUNTS.get(model, (1, 2, 4, 8, 16))
+            reason = f"The count of {gpu.type_} must be one of {', '.join(map(str, counts))}."
+            require(gpu.count in counts, "accelerators", reason)
 
     def zone(self, job: Message, policy: Message, region: str) -> str:
         """Where its VMs go. Every place that a job allows must hold all its existing disks."""

@@ -51,4 +51,5 @@ def mount_json(mount: Mount) -> Json:
         "owner": mount.owner,
         "device_name": mount.disk.device_name if mount.disk else None,
         "bucket": mount.bucket.name if mount.bucket else None,
+        "nfs": mount.export.name if mount.export else None,
     }

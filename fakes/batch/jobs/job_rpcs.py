@@ -64,6 +64,7 @@ class JobRpcs:
         validation.check_request_id(request.request_id)
         job, policy = request.job, self.allocation.policy(request.job)
         validation.check_job(job, policy, location)
+        self.allocation.check_types(policy)
         self.allocation.check_machine(policy, job.task_groups[0].task_spec.compute_resource)
 
     def validate_job_id(self, job_id: str) -> None:

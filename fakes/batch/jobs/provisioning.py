@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from mountproof.fakes.batch.api.messages import Message
 from mountproof.fakes.batch.compute.errors import ProvisioningError
-from mountproof.fakes.batch.compute.machine_table import DISK_TYPES
 from mountproof.fakes.batch.compute.machine_types import LOCAL_SSD_GB, MachineTypes
 from mountproof.fakes.batch.config import Content
 from mountproof.fakes.batch.jobs.records import JobRecord
@@ -83,8 +82,6 @@ class Provisioning:
     def _check_machine(self, policy: Message, disks: list[Disk]) -> None:
         asked = [policy.boot_disk.type_, *(disk.type for disk in disks)]
         disk_types = [each.rpartition("/diskTypes/")[2] for each in asked if each]
-        if unknown := [each for each in disk_types if each not in DISK_TYPES]:
-            raise ProvisioningError("INVALID_FIELD_VALUE", f"No disk type is {unknown[0]!r}.")
         if (machine := self.machine_types.get(policy.machine_type)) is None:
             return
         clashes = [each for each in disk_types if not machine.takes_disk(each)]

@@ -11,12 +11,14 @@ from mountproof.fakes.batch.containers.container import Container, container_of
 from mountproof.fakes.batch.containers.errors import CannotRun, DockerError
 from mountproof.fakes.batch.jobs.log_files import log_lines, log_paths
 from mountproof.fakes.batch.jobs.records import Attempt, JobRecord, TaskRecord
+from mountproof.fakes.batch.jobs.secret_manager import VERSION_NAME, SecretError, SecretManager
 from mountproof.fakes.batch.logging.entries import Logs
 from mountproof.fakes.batch.timers import Action, Timers
 from mountproof.fakes.batch.vm.records import HOSTS_FILE, Machines, Runnable, Vm
 from mountproof.fakes.core.journal import Journal
 
 MAX_OUTPUT_CHARACTERS = 1 << 20
+NO_SECRET = 1
 _SUCCESS = Outcome()
 
 
@@ -47,11 +49,18 @@ class Runner:
     outcomes: list[Outcome]
     machines: Machines | None
     """Without any, every outcome is scripted."""
+    secrets: SecretManager
     logs: Logs
     timers: Timers
     journal: Journal
 
     def start(self, start: Start) -> None:
+        try:
+            secrets = self._read_secrets(start)
+        except SecretError as error:
+            self.write_output(start.record, start.task, "ERROR", f"{error}\n")
+            self._play(start, "ERROR", "", NO_SECRET)
+            return
         variables = self.task_environment(start.record, start.task, start.runnable)
         if obstacle := self._obstacle(start):
             self._script(start, self._outcome(start, variables) or _SUCCESS, obstacle)
@@ -59,7 +68,7 @@ class Runner:
             self._script(start, outcome, "one of the world's outcomes matches it")
         else:
             try:
-                self._run(start, variables)
+                self._run(start, variables, secrets)
             except CannotRun as cause:
                 self._fall_short(start, variables, str(cause))
             except DockerError as error:
@@ -71,6 +80,8 @@ class Runner:
         variables = dict(record.spec.environments)
         for environment in _environments(record, task, runnable):
             variables.update(environment.variables)
+            for name in environment.secret_variables:
+                variables.pop(name, None)
         if record.group.require_hosts_file:
             variables["BATCH_HOSTS_FILE"] = HOSTS_FILE
         return variables | {
@@ -102,7 +113,8 @@ class Runner:
             lines = log_lines(record, task, position, severity, text, self.timers.now())
             for path in log_paths(record, task, severity):
                 self.machines.append(task.vm, path, lines)
-        self.journal.record("output", text.strip()[:200], job=record.id, task=task.index)
+        quoted = self.secrets.hide(text).strip()[:200]
+        self.journal.record("output", quoted, job=record.id, task=task.index)
 
     def default_binds(self, vm: Vm) -> list[Bind]:
         """What a container gets if it has no `volumes` of its own."""
@@ -110,6 +122,33 @@ class Runner:
             Bind(it.path, it.path, it.disk is not None and it.disk.kind == "existing")
             for it in vm.mounts
         ]
+
+    def _read_secrets(self, start: Start) -> dict[str, str]:
+        """A world without any says nothing about which exist, so there none is missing."""
+        if not self.secrets.secrets:
+            return {}
+        account = start.record.job.allocation_policy.service_account.email
+        container = start.runnable.container
+        for login in () if container.enable_image_streaming else ("username", "password"):
+            if VERSION_NAME.fullmatch(name := getattr(container, login)):
+                self.secrets.read(name, account)
+        names: dict[str, str] = {}
+        for environment in _environments(start.record, start.task, start.runnable):
+            names.update(environment.secret_variables)
+        return {variable: self.secrets.read(name, account) for variable, name in names.items()}
+
+    def _check_variables(self, start: Start) -> None:
+        """A container can still be scripted. A script runs without them, and leaves a gap."""
+        for environment in _environments(start.record, start.task, start.runnable):
+            if environment.HasField("encrypted_variables"):
+                cause = "the fake cannot decrypt variables"
+            elif environment.secret_variables and not self.secrets.secrets:
+                cause = "it has secret variables, and the world has no `secrets`"
+            else:
+                continue
+            if start.runnable.HasField("container"):
+                raise CannotRun(cause)
+            self.journal.record_gap("script", cause)
 
     def _obstacle(self, start: Start) -> str:
         if self.machines is None:
@@ -133,21 +172,21 @@ class Runner:
                 return outcome
         return None
 
-    def _run(self, start: Start, variables: dict[str, str]) -> None:
+    def _run(self, start: Start, variables: dict[str, str], secrets: dict[str, str]) -> None:
         record, task, script = start.record, start.task, start.runnable.script
         assert self.machines is not None
         assert task.vm is not None
-        container = self._container(start.runnable, variables, task.vm)
-        for environment in _environments(record, task, start.runnable):
-            if environment.secret_variables or environment.HasField("encrypted_variables"):
-                self.journal.record_gap("secret and encrypted variables")
+        self._check_variables(start)
+        # Where a stronger environment has a plain variable of the same name, that one is left.
+        environment = secrets | variables
+        container = self._container(start.runnable, environment, task.vm)
         vms = record.vms if record.group.require_hosts_file else []
         runnable = Runnable(
             vm=task.vm,
             text=script.text,
             path=script.path,
             container=container,
-            environment=variables,
+            environment=environment,
             hosts=[f"{record.id}-{vm.id}" for vm in vms if not vm.deleted],
             on_output=partial(self.write_output, record, task, position=start.position),
             on_exit=start.on_exit,
@@ -162,7 +201,7 @@ class Runner:
         return container_of(runnable.container, variables, self.default_binds(vm), stand_ins)
 
     def _fall_short(self, start: Start, variables: dict[str, str], cause: str) -> None:
-        cause = f"{start.runnable.container.image_uri or 'a script'}: {cause}"
+        cause = f"{start.runnable.container.image_uri or 'a script'}: {self.secrets.hide(cause)}"
         self.journal.record("scripted", cause, job=start.record.id, task=start.task.index)
         self._script(start, self._outcome(start, variables) or _SUCCESS, cause)
 

@@ -4,8 +4,9 @@ import posixpath
 import re
 
 from mountproof.fakes.batch.api.errors import ApiError, Code, invalid
-from mountproof.fakes.batch.api.messages import Message, TaskGroup
+from mountproof.fakes.batch.api.messages import LogsPolicy, Message, TaskGroup
 from mountproof.fakes.batch.config import MAX_DISK_GB, is_plain_path
+from mountproof.fakes.batch.jobs.secret_manager import VERSION_NAME
 from mountproof.fakes.batch.vm.launcher import SYSTEM_FOLDERS
 from mountproof.fakes.batch.vm.mounts import mount_options
 
@@ -20,6 +21,7 @@ _UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE
 _DEVICE_NAME = re.compile(r"\w[\w.-]{0,62}", re.ASCII)
 # Only the comma is known to be refused (Nextflow 4331). The rest follows from the message.
 _UNSAFE_FOR_GCSFUSE = re.compile(r"[,;&|$`<>()\n]")
+_NETWORK_OPTION = re.compile(r"(^|\s)--net(work)?[\s=]")
 _LABEL = re.compile(r"[\w-]{0,63}")
 
 
@@ -48,7 +50,10 @@ def check_job(job: Message, policy: Message, location: str) -> None:
     _check_group(job.task_groups[0])
     _check_spec(job.task_groups[0].task_spec)
     _check_locations(job.allocation_policy.location.allowed_locations, location)
+    _check_subnetworks(job.allocation_policy, location)
     _check_tags(job.allocation_policy.tags)
+    has_path = job.logs_policy.destination != LogsPolicy.PATH or job.logs_policy.logs_path
+    require(has_path, "logs_path", "The destination PATH needs one.")
     _check_disks(policy)
     _check_volumes(job.task_groups[0].task_spec.volumes, policy)
 
@@ -77,7 +82,7 @@ def _check_group(group: Message) -> None:
         together = (1 if in_order else group.parallelism or count) >= count
         require(together, "parallelism", "A barrier needs all tasks to run at once.")
     for environment in group.task_environments:
-        _check_variables(environment.variables)
+        _check_environment(environment)
 
 
 def _check_spec(spec: Message) -> None:
@@ -92,7 +97,7 @@ def _check_spec(spec: Message) -> None:
     require(min(needs.cpu_milli, needs.memory_mib) >= 0, "compute_resource", "It is negative.")
     require(spec.max_run_duration.ToNanoseconds() >= 0, "max_run_duration", "It is negative.")
     _check_variables(spec.environments)
-    _check_variables(spec.environment.variables)
+    _check_environment(spec.environment)
     for runnable in spec.runnables:
         _check_runnable(runnable)
 
@@ -104,7 +109,20 @@ def _check_runnable(runnable: Message) -> None:
     require(runs or runnable.HasField("barrier"), "runnables", reason)
     require("\0" not in script.path, "script.path", "It holds a NUL.")
     require(runnable.timeout.ToNanoseconds() >= 0, "timeout", "It is negative.")
-    _check_variables(runnable.environment.variables)
+    _check_environment(runnable.environment)
+    container = runnable.container
+    if container.block_external_network and not container.enable_image_streaming:
+        reason = "A network cannot be given with block_external_network."
+        require(not _NETWORK_OPTION.search(container.options), "container.options", reason)
+
+
+def _check_environment(environment: Message) -> None:
+    _check_variables(environment.variables)
+    _check_variables(environment.secret_variables)
+    for name, version in environment.secret_variables.items():
+        # Not quoted: a client that confuses the two maps has put the secret itself here.
+        reason = f"{name} is not of the form projects/*/secrets/*/versions/*"
+        require(VERSION_NAME.fullmatch(version), "secret_variables", reason)
 
 
 def _check_variables(variables: Message) -> None:
@@ -123,6 +141,15 @@ def _check_locations(allowed: Message, location: str) -> None:
         )
 
 
+def _check_subnetworks(allocation: Message, location: str) -> None:
+    if allocation.instances and allocation.instances[0].instance_template:
+        return  # The template's network is used in place of the job's.
+    for interface in allocation.network.network_interfaces:
+        region = re.search(r"regions/([a-z0-9-]+)/subnetworks/", interface.subnetwork)
+        reason = f"{interface.subnetwork!r} is not in {location}, where the VMs are."
+        require(not region or region[1] == location, "subnetwork", reason)
+
+
 def _check_disks(policy: Message) -> None:
     require(not policy.boot_disk.snapshot, "boot_disk", "A boot disk cannot use a snapshot.")
     require(policy.boot_disk.type_ != "local-ssd", "boot_disk", "It cannot be a local SSD.")
@@ -131,6 +158,11 @@ def _check_disks(policy: Message) -> None:
     require(len(names) == len(set(names)), "device_name", "Two disks have the same one.")
     for name in names:
         require(_DEVICE_NAME.fullmatch(name), "device_name", f"{name!r} cannot name a device.")
+    ssds = [each.new_disk for each in policy.disks if each.new_disk.type_ == "local-ssd"]
+    require(len(ssds) <= 1, "disks", "A VM can have only one local SSD setting.")
+    for ssd in ssds:
+        is_known = ssd.disk_interface.lower() in ("", "scsi", "nvme")
+        require(is_known, "disk_interface", "It must be SCSI or NVMe.")
     for attached in policy.disks:
         disk = attached.new_disk
         described = attached.HasField("new_disk") or attached.existing_disk

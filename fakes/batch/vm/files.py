@@ -3,7 +3,7 @@
 import itertools
 import os
 import threading
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from mountproof.fakes.batch.config import Content
@@ -12,6 +12,7 @@ from mountproof.fakes.batch.storage.buckets import Bucket
 from mountproof.fakes.batch.vm import ext4
 from mountproof.fakes.batch.vm.bucket_folder import BucketFolder
 from mountproof.fakes.batch.vm.launcher import SYSTEM_FOLDERS
+from mountproof.fakes.batch.vm.nfs import open_folder
 from mountproof.fakes.batch.vm.orders import Endpoint, Orders
 from mountproof.fakes.batch.vm.records import Mount, Vm
 from mountproof.fakes.batch.vm.sandbox import NOTES, Sandbox, make_folders
@@ -52,7 +53,8 @@ class VmFiles:
         self.buckets: list[BucketFolder] = []
         folder.mkdir()
         self._root = sandbox.new_root(folder / "root")
-        self.orders = Orders(self._root, vm.mounts, endpoint)
+        self._exports = {it: it.export.folder_in(folder.parent) for it in vm.mounts if it.export}
+        self.orders = Orders(self._root, vm.mounts, self._exports, endpoint)
         try:
             self.buckets.append(BucketFolder(notes, "", make_folders(self._root.path, NOTES)))
             for mount in sorted(vm.mounts, key=lambda mount: mount.path):
@@ -67,18 +69,17 @@ class VmFiles:
         holders = [it for it in self._vm.mounts if path.startswith(f"{it.path}/")]
         if path.split("/")[1] in SYSTEM_FOLDERS or any(it.read_only for it in holders):
             return
-        *folders, name = path[1:].split("/")
-        with suppress(OSError, ValueError), ExitStack() as stack:
-            parent = os.open(self._root.path, os.O_DIRECTORY)
-            stack.callback(os.close, parent)
-            for folder in folders:
-                with suppress(FileExistsError):
-                    os.mkdir(folder, dir_fd=parent)
-                    os.chmod(folder, 0o777, dir_fd=parent)
-                parent = os.open(folder, os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=parent)
-                stack.callback(os.close, parent)
-            with os.fdopen(os.open(name, _APPEND, 0o644, dir_fd=parent), "ab") as file:
-                file.write(text.encode())
+        top, inside = self._root.path, path[1:]
+        holder = max(holders, key=lambda mount: len(mount.path), default=None)
+        if holder and holder.export:
+            top, inside = self._exports[holder], holder.prefix + path[len(holder.path) + 1 :]
+        *folders, name = inside.split("/")
+        with (
+            suppress(OSError, ValueError),
+            open_folder(top, folders, create=True) as parent,
+            os.fdopen(os.open(name, _APPEND, 0o644, dir_fd=parent), "ab") as file,
+        ):
+            file.write(text.encode())
 
     def close(self) -> None:
         while self.buckets:
@@ -86,6 +87,8 @@ class VmFiles:
 
     def _mount(self, mount: Mount) -> None:
         folder = make_folders(self._root.path, mount.path)
+        if mount.export and self._root.user is not None:
+            raise ext4.ToolError("NFS volumes need user namespaces, which are not allowed here")
         if mount.disk and mount.disk.content:
             disk = source = self._images.of(mount.disk.content)
             # Only a replay writes to the image, and a clone costs more than all the rest.

@@ -1,11 +1,13 @@
 """Where a job's volumes are mounted on a VM, and which of them fail to mount."""
 
 import posixpath
+from contextlib import suppress
 from dataclasses import dataclass
 
 from mountproof.fakes.batch.api.messages import Message
 from mountproof.fakes.batch.storage.buckets import Bucket
 from mountproof.fakes.batch.vm.gcsfuse import Gcsfuse
+from mountproof.fakes.batch.vm.nfs import Exports, NfsError
 from mountproof.fakes.batch.vm.records import Disk, Mount, Vm
 from mountproof.fakes.core.faults import Faults
 from mountproof.fakes.core.journal import Journal
@@ -20,7 +22,7 @@ def mount_options(volume: Message) -> list[str]:
 
 
 def _is_no_option(option: str) -> bool:
-    """We keep no list of ext4's options, but all are in lower case. `X-` is for user space."""
+    """We keep no list of options, but all are in lower case. `X-` is for user space."""
     name = option.partition("=")[0]
     return name != name.lower() and not name.lower().startswith("x-")
 
@@ -28,6 +30,7 @@ def _is_no_option(option: str) -> bool:
 @dataclass
 class Mounter:
     buckets: dict[str, Bucket]
+    exports: Exports
     faults: Faults
     journal: Journal
 
@@ -64,8 +67,7 @@ class Mounter:
         if volume.HasField("gcs"):
             return self._bucket_error(volume)
         if volume.HasField("nfs"):
-            self.journal.record_gap("NFS volume")
-            return "mount.nfs: this fake has no NFS servers"
+            return self._nfs_error(volume)
         disk = vm.disks.get(volume.device_name)
         # The ticket's error names the device, not the path that the job asked for.
         mount = f"mount: /mnt/disks/{volume.device_name}:"
@@ -94,6 +96,18 @@ class Mounter:
             return f"gcsfuse: {name} is a requester pays bucket but no user project provided."
         return None
 
+    def _nfs_error(self, volume: Message) -> str | None:
+        if not self.exports.by_name:
+            # The server may well exist for the client's user, so its client is not to blame.
+            self.journal.record_gap("NFS volume", "the world has no `nfs` exports")
+        if any(map(_is_no_option, mount_options(volume))):
+            return "mount.nfs: an incorrect mount option was specified"
+        try:
+            self.exports.find(volume.nfs.server, volume.nfs.remote_path)
+        except NfsError as error:
+            return f"mount.nfs: {error}"
+        return None
+
     def _boot_disk_error(self, spec: Message, policy: Message, path: str) -> str | None:
         """Container-Optimized OS, the default for containers, has a read-only root."""
         image = policy.boot_disk.image
@@ -118,6 +132,11 @@ class Mounter:
             mount.bucket = self.buckets.get(name)
             mount.prefix = _prefix(gcsfuse.flags["only-dir"] or folder)
             mount.owner, mount.group = gcsfuse.writers()
+        elif volume.HasField("nfs"):
+            with suppress(NfsError):
+                nfs = volume.nfs
+                mount.export, mount.prefix = self.exports.find(nfs.server, nfs.remote_path)
+                mount.read_only |= mount.export.read_only
         return mount
 
 

@@ -41,8 +41,17 @@ class Endpoint:
 class Orders:
     """It writes only below /run, which no task can change, so no link leads it astray."""
 
-    def __init__(self, root: Root, mounts: list[Mount], endpoint: Endpoint) -> None:
+    def __init__(
+        self, root: Root, mounts: list[Mount], exports: dict[Mount, Path], endpoint: Endpoint
+    ) -> None:
+        """`exports` has the host's folder behind each NFS mount."""
         self._root, self._mounts, self._endpoint = root, mounts, endpoint
+        self._exports: list[tuple[str, str]] = []
+        self._sources: dict[Mount, str] = {}
+        for number, (mount, folder) in enumerate(exports.items()):
+            make_folders(root.path, waiting := f"/run/nfs/{number}")
+            self._exports.append((str(folder), waiting))
+            self._sources[mount] = f"{waiting}/{mount.prefix}"
         self._serials = itertools.count()
         self._write(STORAGE_FILE, f"127.0.0.1:{endpoint.port}\n{endpoint.secret}\n")
         self._write(BINDS_FILE, "")
@@ -52,11 +61,12 @@ class Orders:
             self._write(HOSTS_FILE, "".join(f"{host}\n" for host in runnable.hosts))
         container = runnable.container
         own = self._for_container(container) if container else self._for_script(runnable)
-        mounts = dict.fromkeys(SCRATCH, False) | {
-            mount.path: mount.read_only or not _may_write(container, mount)
-            for mount in self._mounts
-        }
-        return marshal.dumps(self._root.orders() | {"mounts": sorted(mounts.items())} | own)
+        mounts = {path: (path, path, False) for path in SCRATCH}
+        for mount in self._mounts:
+            read_only = mount.read_only or not _may_write(container, mount)
+            mounts[mount.path] = (mount.path, self._sources.get(mount, mount.path), read_only)
+        volumes = {"mounts": sorted(mounts.values()), "exports": self._exports}
+        return marshal.dumps(self._root.orders() | volumes | own)
 
     def _for_script(self, runnable: Runnable) -> dict[str, Any]:
         command = runnable.path or f"{SCRIPTS}/script-{next(self._serials)}"

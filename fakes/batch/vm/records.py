@@ -8,6 +8,7 @@ from mountproof.fakes.batch.config import Content
 from mountproof.fakes.batch.containers.container import Container
 from mountproof.fakes.batch.storage.buckets import Bucket
 from mountproof.fakes.batch.timers import Action
+from mountproof.fakes.batch.vm.nfs import Export
 
 HOSTS_FILE = "/run/batch/hosts"
 
@@ -33,7 +34,9 @@ class Mount:
     disk: Disk | None = None
     replays_journal: bool = True
     bucket: Bucket | None = None
+    export: Export | None = None
     prefix: str = ""
+    """The folder of the bucket or export that is mounted, with a slash at its end."""
     owner: int | None = None
     """The one user, beside root, who may write. None if any may."""
     group: int | None = None

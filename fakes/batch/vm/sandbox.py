@@ -66,6 +66,7 @@ class Root:
             "borrowed": list(self.borrowed),
             "programs": [],
             "mounts": [],
+            "exports": [],
             "home": HOME,
             "environment": {},
             "port": None,

@@ -24,7 +24,7 @@ _ALL_NAMESPACES = (
 
 def _enter_root(orders: "dict[str, Any]") -> None:
     call("prctl", _PARENT_DEATH_SIGNAL, signal.SIGKILL, 0, 0, 0)
-    enter_vm(orders["root"], orders["borrowed"], orders["mounts"])
+    enter_vm(orders["root"], orders["borrowed"], orders["exports"], orders["mounts"])
     if orders["container"]:
         enter_container(**orders["container"])
     else:

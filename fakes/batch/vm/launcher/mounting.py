@@ -33,21 +33,37 @@ def detach(path: str) -> None:
     call("umount2", path, _DETACH)
 
 
-def enter_vm(root: str, borrowed: list[tuple[str, str]], mounts: list[tuple[str, bool]]) -> None:
+def enter_vm(
+    root: str,
+    borrowed: list[tuple[str, str]],
+    exports: list[tuple[str, str]],
+    mounts: list[tuple[str, str, bool]],
+) -> None:
+    """Each of `mounts` is a path, its source inside the root, and whether it is read-only."""
     call("mount", None, "/", None, _RECURSIVE | _PRIVATE, None)
     bind(root, root)
     for outside, inside in borrowed:
         bind(outside, root + inside)
         make_read_only(root + inside)
+    for outside, inside in exports:
+        bind(outside, root + inside)
     _mount_proc(f"{root}/proc")
     os.chdir(root)
     call("pivot_root", ".", ".")
     detach(".")
     os.chdir("/")
     # Only now, when a link that an earlier script left cannot lead outside.
-    for path, _ in mounts:
-        bind(path, path)
-    for path in [path for path, read_only in mounts if read_only]:
+    # All sources are opened first, since an export hides what lies below its mount point.
+    sources = [os.open(source, os.O_PATH) for _, source, _ in mounts]
+    for (path, _, _), source in zip(mounts, sources, strict=True):
+        os.makedirs(path, exist_ok=True)
+        os.fchdir(source)
+        bind(".", path)
+        os.close(source)
+    os.chdir("/")
+    for _, inside in exports:
+        detach(inside)
+    for path in [path for path, _, read_only in mounts if read_only]:
         make_read_only(path)
 
 
