@@ -1,0 +1,1 @@
+"""The real Cromwell, with its Google Batch backend."""
