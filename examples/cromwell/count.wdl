@@ -8,7 +8,7 @@ workflow count {
   call count_words { input: sorted = sort_words.sorted }
   output {
     File counts = count_words.counts
-    String commonest = read_lines(count_words.counts)[0]
+    Array[String] lines = read_lines(count_words.counts)
   }
 }
 
