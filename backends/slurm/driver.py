@@ -12,7 +12,7 @@ from mountproof.backends.slurm.cluster import Cluster
 from mountproof.backends.slurm.configuration import NODE, burst_buffer_conf
 from mountproof.backends.slurm.daemon import readiness_after, reporting_down
 from mountproof.backends.slurm.installation import Installation
-from mountproof.backends.slurm.lua_script import install_script, with_directive
+from mountproof.backends.slurm.lua_script import check_script_loaded, install_script, with_directive
 from mountproof.backends.slurm.network import Network
 from mountproof.backends.slurm.options import read_options
 from mountproof.backends.slurm.status import job_status
@@ -42,7 +42,9 @@ class SlurmDriver(Driver):
         if slurm.is_lua:
             install_script(chosen, home, self._cluster.environment)
         conf = burst_buffer_conf(slurm, settings, self._accounts, chosen.directive)
-        return readiness_after(lambda: self._cluster.start(conf), slurm.version)
+        readiness = readiness_after(lambda: self._cluster.start(conf), slurm.version)
+        check_script_loaded(chosen, home)
+        return readiness
 
     def restart(self) -> Answer:
         return readiness_after(self._cluster.restart_controller, self._cluster.slurm.version)

@@ -19,6 +19,11 @@ ON_BY_DEFAULT = {
     "orphans": "a controller that starts tears down the buffers of unknown jobs",
 }
 
+OFF_BY_DEFAULT = {
+    "hooks": "calls go through a script, whose hooks a scenario can break",
+}
+
 CAPABILITIES = tuple(
-    Capability(name, summary, default=True) for name, summary in ON_BY_DEFAULT.items()
+    Capability(name, summary, default=name in ON_BY_DEFAULT)
+    for name, summary in (ON_BY_DEFAULT | OFF_BY_DEFAULT).items()
 )

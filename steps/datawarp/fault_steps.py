@@ -21,6 +21,8 @@ FAULTS: dict[str, tuple[str, dict[str, Any]]] = {
     "fails silently": ("fail", {"message": " "}),
     "fails on stdout": ("malformed", {}),
     "answers that it has no matching session": ("fail", {"message": "No matching session"}),
+    "makes its hook raise": ("fail", {"message": "hook: raise"}),
+    "makes its hook return nonsense": ("fail", {"message": "hook: return nonsense"}),
 }
 FAULT = "|".join([f"(?:fails|hangs) (?:{'|'.join(TIMES)})", *FAULTS, "exits 0 and prints '.*'"])
 FUNCTION = r'"(?P<function>\w+)"'
@@ -31,8 +33,9 @@ def misbehaves(cluster: Cluster, function: str, fault: str, aimed: str) -> None:
     """It `fails` or `hangs` (`always`, `once` or `twice`); `is held` once, until it is let go;
     `answers late`, taking effect at once and answering when it works again;
     `is killed`; `fails silently` or `fails on stdout`, with a drawn status; `answers that it has
-    no matching session`; or `exits 0 and prints 'TEXT'`. For the next job, a call that follows the
-    script is struck only once the job's buffer has been mounted.
+    no matching session`; `makes its hook raise` or `return nonsense`, for the capability `hooks`;
+    or `exits 0 and prints 'TEXT'`. For the next job, a call that follows the script is struck only
+    once the job's buffer has been mounted.
     """
     kind, details = _read_fault(cluster, fault)
     cluster.inject(function, kind, when=cluster.next_job_in(function) if aimed else {}, **details)

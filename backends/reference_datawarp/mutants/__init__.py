@@ -4,6 +4,7 @@ from mountproof.backends.reference_datawarp.mutants import (
     access,
     any_policy,
     core,
+    hooks,
     laws,
     resilience,
     space,
@@ -11,4 +12,14 @@ from mountproof.backends.reference_datawarp.mutants import (
 )
 from mountproof.backends.reference_datawarp.mutants.registry import mutant
 
-__all__ = ["access", "any_policy", "core", "laws", "mutant", "resilience", "space", "staging"]
+__all__ = [
+    "access",
+    "any_policy",
+    "core",
+    "hooks",
+    "laws",
+    "mutant",
+    "resilience",
+    "space",
+    "staging",
+]

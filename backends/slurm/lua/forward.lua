@@ -1,8 +1,6 @@
 -- A burst_buffer.lua that forwards each hook to dw_wlm_cli, and keeps no state.
 -- Slurm 23.02 appended parameters to the hooks, so those are nil in older releases.
 
-local KILLED = 128
-
 local function quoted(word)
   return "'" .. word:gsub("'", "'\\''") .. "'"
 end
@@ -16,12 +14,13 @@ local function run(words)
   return tonumber(status), output
 end
 
--- A call that is killed raises, and one that fails in silence returns no text. Sites' scripts do
--- both, so the scenarios with those faults show how Slurm takes them.
+-- The two messages are how a scenario asks for a mistake that sites' scripts make: see the
+-- capability `hooks`. A hook may also fail with no text, as this one does when its call is silent.
 local function call(name, ...)
   local status, output = run({"dw_wlm_cli", "--function", name, ...})
   if status == 0 then return slurm.SUCCESS, output end
-  if status == KILLED + 9 then error(name .. " was killed") end
+  if output == "hook: raise" then error("a scenario broke " .. name) end
+  if output == "hook: return nonsense" then return true end
   if output == "" then return slurm.ERROR end
   return slurm.ERROR, output
 end
@@ -56,8 +55,8 @@ end
 
 -- An error here would hold the job, and the size is only for Slurm's accounts.
 function slurm_bb_real_size(job)
-  local _, answer = run({"dw_wlm_cli", "--function", "real_size", "--token", job})
-  return slurm.SUCCESS, answer:match('"capacity": (%d+)') or ""
+  local status, answer = run({"dw_wlm_cli", "--function", "real_size", "--token", job})
+  return slurm.SUCCESS, status == 0 and (answer:match('"capacity": (%d+)') or answer) or ""
 end
 
 function slurm_bb_paths(job, script, file)
@@ -74,8 +73,8 @@ end
 function slurm_bb_job_teardown(job, script, hurry)
   local words = {"--token", job, "--job", script, hurry == "true" and "--hurry" or nil}
   local status, output = call("teardown", (table.unpack or unpack)(words))
-  if output and output:find("No matching session") then return slurm.SUCCESS end
-  return status, output or ""
+  if not output then return status end
+  return output:find("No matching session") and slurm.SUCCESS or status, output
 end
 
 function slurm_bb_get_status()

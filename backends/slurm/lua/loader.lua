@@ -4,7 +4,7 @@
 
 local function redirected(command)
   for path, stand_in in pairs(MOVED) do
-    local whole_path = path:gsub("%p", "%%%0") .. "%f[^%w_./-]"
+    local whole_path = "%f[%w_./-]" .. path:gsub("%p", "%%%0") .. "%f[^%w_./-]"
     command = command:gsub(whole_path, function() return stand_in end)
   end
   return EXPORTS .. command
@@ -14,7 +14,6 @@ local popen, execute = io.popen, os.execute
 io.popen = function(command, mode) return popen(redirected(command), mode or "r") end
 os.execute = function(command) return execute(command and redirected(command)) end
 
-local file = assert(io.open(SCRIPT, "rb"))
-local text = file:read("*a"):gsub("^\239\187\191", ""):gsub("^#", "--")
-file:close()
-return assert((loadstring or load)(text, "@" .. SCRIPT))()
+-- As Slurm loads it, so that no script passes here that would not load at its site.
+local chunk, complaint = loadfile(SCRIPT)
+return (chunk or error(complaint, 0))()
