@@ -6,7 +6,14 @@ from pathlib import Path
 
 from mountproof import __version__
 from mountproof.base.exit_status import attempt
-from mountproof.config.options import add_options, add_runtime_option, add_steps_option
+from mountproof.config.options import (
+    add_options,
+    add_run_options,
+    add_runtime_option,
+    add_steps_option,
+    count,
+    positive,
+)
 
 TOPICS = ("suites", "profiles", "capabilities", "requirements", "steps", "backends", "mutants")
 OVERVIEW = tuple(topic for topic in TOPICS if topic != "steps")
@@ -26,6 +33,10 @@ def _dispatch(arguments: list[str]) -> int:
     split = arguments.index("--") if arguments[:1] == ["fake"] and "--" in arguments else None
     given = parser.parse_args(arguments[:split])
     match given.subcommand:
+        case "explore":
+            from mountproof.commands import explore
+
+            return explore.run(given)
         case "fake":
             from mountproof.commands import fake
 
@@ -82,6 +93,21 @@ def _parser() -> argparse.ArgumentParser:
         "failed, 2 bad usage or configuration, 3 the harness could not do its job.",
     )
     add_options(certify.add_argument)
+
+    explore = add(
+        "explore",
+        "find defects in random histories, and write their scenarios",
+        "With neither limit it runs five minutes. Failures are still shrunk after the limit. "
+        "The exit statuses are those of certify.",
+    )
+    explore.add_argument(
+        "--backend", required=True, metavar="NAME|FILE", help="a shipped backend or a backend.toml"
+    )
+    limit = explore.add_mutually_exclusive_group()
+    limit.add_argument("--minutes", type=positive, metavar="N", help="start histories this long")
+    limit.add_argument("--histories", type=count, metavar="N", help="run this many histories")
+    explore.add_argument("-n", dest="workers", type=count, metavar="N", help="how many run at once")
+    add_run_options(explore.add_argument)
 
     fake = add("fake", "serve one fresh world", "Add `-- COMMAND...` to run a command against it.")
     fake.add_argument("suite", metavar="SUITE")

@@ -98,8 +98,16 @@ class Service:
         while self.held_stages:
             self.world.lift(self.held_stages.pop(), "hold")
 
-    def held_jobs(self) -> set[str]:
-        return {entry.data["job"] for entry in self.world.journal("held")}
+    def hold_only(self, stage: str) -> None:
+        if stage not in self.held_stages:
+            self.hold(stage)
+        for other in set(self.held_stages) - {stage}:
+            self.world.lift(other, "hold")
+        self.held_stages = [stage]
+
+    def held_jobs(self, stage: str | None = None) -> set[str]:
+        entries = self.world.journal("held")
+        return {entry.data["job"] for entry in entries if stage in (None, entry.data["stage"])}
 
     def slow_down_provisioning(self) -> None:
         now = datetime.now(UTC).replace(microsecond=FIRST_EVENT_MICROSECONDS)

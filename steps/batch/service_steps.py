@@ -114,4 +114,5 @@ def fails_calls_about_the_job(
 def operator_acts(service: Service, job: BatchJob, action: str) -> None:
     job.must_be_held()
     for service_job in job.service_jobs:
-        service.world.call(action, job=service_job.id)
+        if service_job.is_live:
+            service.world.call(action, job=service_job.id)

@@ -3,6 +3,7 @@
 from mountproof.base.package import folder
 from mountproof.catalog.suite import Capability, Check, Suite
 from mountproof.fakes.batch.config import BatchConfig
+from mountproof.steps.batch.grammar import grammar
 from mountproof.steps.batch.laws import LAWS
 from mountproof.steps.batch.protocol import METHODS
 
@@ -28,6 +29,7 @@ SUITE = Suite(
     methods=METHODS,
     local_checks=local_checks,
     laws=LAWS,
+    grammar=grammar,
     capabilities=(
         Capability("files", "inputs copied in and outputs copied out", default=False),
         Capability("logs", "what the script prints is kept for the user", default=False),
@@ -44,5 +46,6 @@ SUITE = Suite(
         "mountproof.steps.batch.table_steps",
         "mountproof.steps.batch.file_steps",
         "mountproof.steps.batch.restart_steps",
+        "mountproof.steps.batch.history_steps",
     ),
 )

@@ -31,6 +31,7 @@ class Cluster:
         self.incident = context.token()
         """Part of every injected error, so a backend can only show it by relaying it."""
         self.orders: defaultdict[Job, set[str]] = defaultdict(set)
+        self.held_functions: set[str] = set()
         self.pools: dict[str, str] = {}
         """The names of the drawn pools: first, default and last."""
         self.space_is_hidden = False
@@ -64,7 +65,9 @@ class Cluster:
         self.context.settings.update(settings)
 
     def inject(self, function: str, kind: str, **details: Any) -> None:
-        if kind != "hold":
+        if kind == "hold":
+            self.held_functions.add(function)
+        else:
             self.context.patience = Wait.RETRY
         details.setdefault("message", f"DataWarp incident {self.incident}")
         self.world.inject(function, kind, **details)

@@ -55,8 +55,9 @@ class Scripts(MarkerFiles):
     def has_paused(self, token: str) -> bool:
         return self._file(token, "paused").exists()
 
-    def let_go(self) -> None:
-        for token in self._tokens:
+    def let_go(self, *tokens: str) -> None:
+        """Those scripts, or all."""
+        for token in tokens or self._tokens:
             self._file(token, "go").touch()
 
     def has_processes(self, token: str) -> bool:

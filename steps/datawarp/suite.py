@@ -4,6 +4,7 @@ from mountproof.base.package import folder
 from mountproof.catalog.suite import Suite
 from mountproof.fakes.datawarp.config import DataWarpConfig
 from mountproof.steps.datawarp.capabilities import CAPABILITIES
+from mountproof.steps.datawarp.grammar import grammar
 from mountproof.steps.datawarp.laws import LAWS
 from mountproof.steps.datawarp.protocol import METHODS
 
@@ -22,11 +23,13 @@ SUITE = Suite(
         "mountproof.steps.datawarp.fixtures",
         "mountproof.steps.datawarp.site_steps",
         "mountproof.steps.datawarp.fault_steps",
+        "mountproof.steps.datawarp.history_steps",
         "mountproof.steps.datawarp.job_steps",
         "mountproof.steps.datawarp.buffer_steps",
         "mountproof.steps.datawarp.drawn_steps",
     ),
     laws=LAWS,
+    grammar=grammar,
     capabilities=CAPABILITIES,
     network="none",
 )

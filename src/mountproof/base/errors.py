@@ -1,5 +1,8 @@
 """Whose fault it is: the backend's, the user's or ours."""
 
+STAYS_UP = "the backend stays up"
+"""What was expected, when a driver reports that its backend has crashed."""
+
 
 class Nonconformance(Exception):
     """The backend broke a requirement. Nothing else gives the outcome `failed`."""

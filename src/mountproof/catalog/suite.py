@@ -1,6 +1,6 @@
 """The descriptor through which the harness learns of a suite."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -10,6 +10,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from mountproof.base.errors import HarnessError, UsageError
+from mountproof.catalog.grammar import Grammar
 from mountproof.catalog.protocol import JOB_METHODS, Method
 from mountproof.config.program import Program, Runtime
 from mountproof.fakes.core.world import WorldConfig
@@ -75,6 +76,8 @@ class Suite:
     laws: Mapping[str, Law] = field(default_factory=dict)
     """By the id of each `@law` rule. They judge the snapshots that the fixture `history` takes."""
     capabilities: tuple[Capability, ...] = ()
+    grammar: Callable[[Collection[str]], Grammar] | None = None
+    """What `explore` may do to a backend with these capabilities and profiles."""
     network: Literal["none", "fake", "host"] = "fake"
     """Whose loopback a backend's container gets: its own, the fake's, or the host's."""
     real_service: str = ""

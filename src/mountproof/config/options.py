@@ -27,16 +27,21 @@ def add_options(add: Callable[..., object]) -> None:
         help="also run these feature files of your own, as the profile `own`; repeatable",
     )
     add_steps_option(add)
-    add_runtime_option(add)
-    add("--reports", default="reports", metavar="DIR", help="where results go (default: reports)")
-    add("--timeout-scale", type=_scale, metavar="X", help="replace each backend's timeout_scale")
-    add("--seed", type=int, metavar="N", help="repeat the random values of an earlier run")
+    add_run_options(add)
     add("--shuffle", action="store_true", help="run the scenarios in the seed's random order")
     add(
         "--mutants",
         action="store_true",
         help="run each backend's mutants instead, each on the requirement that must catch it",
     )
+
+
+def add_run_options(add: Callable[..., object]) -> None:
+    """Those that `explore` has too."""
+    add_runtime_option(add)
+    add("--reports", default="reports", metavar="DIR", help="where results go (default: reports)")
+    add("--timeout-scale", type=positive, metavar="X", help="replace each backend's timeout_scale")
+    add("--seed", type=int, metavar="N", help="repeat the random values of an earlier run")
 
 
 def add_steps_option(add: Callable[..., object]) -> None:
@@ -60,7 +65,13 @@ def add_runtime_option(add: Callable[..., object]) -> None:
     )
 
 
-def _scale(text: str) -> float:
-    if not 0 < (scale := float(text)) <= 1000:
+def positive(text: str) -> float:
+    if not 0 < (number := float(text)) <= 1000:
         raise argparse.ArgumentTypeError("expected a number above 0, and at most 1000")
-    return scale
+    return number
+
+
+def count(text: str) -> int:
+    if not 0 < (number := int(text)) <= 1_000_000:
+        raise argparse.ArgumentTypeError("expected a whole number from 1 to 1000000")
+    return number

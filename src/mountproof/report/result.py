@@ -42,6 +42,8 @@ class Result(BaseModel):
     scripted_because: str = ""
     drawn: list[str] = []
     """The values that came from the seed."""
+    stops_reached: list[bool] = []
+    """For each step that only waits for a job to get to a phase, whether it did."""
     timeline: list[Moment] = []
     files: dict[str, str] = {}
 

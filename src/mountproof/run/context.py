@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast, overload
 
 from pydantic import ValidationError
 
-from mountproof.base.errors import HarnessError, Nonconformance, NotYet
+from mountproof.base.errors import STAYS_UP, HarnessError, Nonconformance, NotYet, Overdue
 from mountproof.base.limits import DWELL_LATENCIES, Wait
 from mountproof.catalog.backend import Backend
 from mountproof.catalog.protocol import START, STOP, Method, Result, Started
@@ -60,6 +60,7 @@ class Context:
         """How long a clean-up may take. Steps raise it once there is a fault to recover from."""
         self.latency = 0.0
         """The longest that the backend has been seen to take over something it could do at once."""
+        self.stops_reached: list[bool] = []
         self._launch_driver = launch_driver
         self.timeout_scale = timeout_scale
 
@@ -144,6 +145,13 @@ class Context:
                     raise unmet.after(seconds) from None
             pace.pause()
 
+    def await_stop(self, has_arrived: Callable[[], bool], wait: Wait) -> None:
+        """Note whether a job gets to a phase, for `explore`. Not getting there is no failure."""
+        try:
+            self.stops_reached.append(self.eventually(has_arrived, wait))
+        except Overdue:
+            self.stops_reached.append(False)
+
     def measured(self, latency: float) -> None:
         """Lengthen later dwells to suit a backend that took this many seconds to react."""
         self.latency = max(self.latency, latency)
@@ -165,7 +173,7 @@ class Context:
         result = self.driver.call(method.name, message, self.seconds(wait))
         if isinstance(result, dict) and result.get("down") and method is not STOP:
             self.note(method.name, f"the backend is down: {result['down']}")
-            raise Nonconformance("the backend stays up", str(result["down"]))
+            raise Nonconformance(STAYS_UP, str(result["down"]))
         try:
             return cast(Answer, declared.result.model_validate({} if result is None else result))
         except ValidationError as error:

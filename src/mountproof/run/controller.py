@@ -2,7 +2,6 @@
 
 import contextlib
 import shlex
-import signal
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -21,17 +20,9 @@ from mountproof.report.folder import ReportFolder
 from mountproof.report.record import Record
 from mountproof.report.result import Outcome, Result
 from mountproof.run.plan import Plan, Setting
-from mountproof.run.preparation import (
-    Images,
-    ensure_images,
-    is_isolated,
-    locate_stand_ins,
-    start_daemons,
-)
+from mountproof.run.preparation import Images, is_isolated, prepare
 from mountproof.runtime.engine import choose_runtime
-from mountproof.runtime.reaper import Reaper
-from mountproof.runtime.run_directory import RunDirectory
-from mountproof.runtime.signals import interrupt, on_termination
+from mountproof.runtime.signals import ignore_interruptions, interrupt, on_termination
 
 WORKER_EXIT_SECONDS = 15
 
@@ -64,24 +55,10 @@ class Controller:
         for record in self._records.values():
             record.isolated = is_isolated(record.backend, runtime)
         terminal.warn_of_exposure(self._records.values())
-        reaper = Reaper()
-        self._config.add_cleanup(reaper.close)
-        run_directory = RunDirectory.create(runtime, reaper)
         backends = self._plan.backends.values()
-        images = ensure_images(backends, runtime)
+        prepared = prepare(backends, runtime, self._plan.seed, self._config.add_cleanup)
+        self._setting, images, self._started = prepared
         self._record_images(images)
-        stand_ins = {
-            it.name: locate_stand_ins(it, run_directory, images.by_backend.get(it.name))
-            for it in backends
-        }
-        visible = [it for each in stand_ins.values() for it in each.values()]
-        self._started = start_daemons(backends, run_directory, images, visible, self._config)
-        self._setting = Setting(
-            run_directory=run_directory,
-            seed=self._plan.seed,
-            images=images.by_backend,
-            stand_ins=stand_ins,
-        )
         return self._setting
 
     @pytest.hookimpl(trylast=True)
@@ -147,9 +124,7 @@ class Controller:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        # A second Ctrl-C must not cost the reports, which are moments away.
-        for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, signal.SIG_IGN)
+        ignore_interruptions()
         if self._problems:
             _end_workers()
         elif not self._collected:

@@ -75,6 +75,7 @@ class Observation:
             result.scripted = bool(context.scripted)
             result.scripted_because = self._line(context.scripted)
             result.drawn = [f"{label}: {value}" for label, value in context.draw.values]
+            result.stops_reached = context.stops_reached
             result.timeline = self._timeline(context)
             result.files = {name: self._clean(text) for name, text in _logs(context) if text}
         self._judge(result)

@@ -35,9 +35,9 @@ class Setting(BaseModel):
     run_directory: RunDirectory
     seed: int
     images: dict[str, str]
+    """By backend, for those that run in one."""
     stand_ins: dict[str, dict[str, StandIn]]
     """For each backend, its `[images]`."""
-    """By backend, for those that run in one."""
 
 
 @dataclass(frozen=True)

@@ -4,19 +4,22 @@ from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
-import pytest
-
 from mountproof.base.console import say
 from mountproof.base.errors import HarnessError
 from mountproof.catalog.backend import Backend
 from mountproof.config.program import Runtime
 from mountproof.fakes.core.stand_in import StandIn
 from mountproof.run.driver_program import fork_server
+from mountproof.run.plan import Setting
 from mountproof.runtime.daemon import Daemon
 from mountproof.runtime.fake import RunningFake
 from mountproof.runtime.isolation import why_no_isolation
+from mountproof.runtime.reaper import Reaper
 from mountproof.runtime.run_directory import RunDirectory
 from mountproof.runtime.stand_ins import on_this_machine, out_of_image
+
+Registrar = Callable[[Callable[[], None]], object]
+"""Takes a clean-up. They are run in reverse order."""
 
 
 class Images(NamedTuple):
@@ -24,6 +27,31 @@ class Images(NamedTuple):
 
     fakes: str | None
     by_backend: dict[str, str]
+
+
+class Prepared(NamedTuple):
+    setting: Setting
+    images: Images
+    daemons_started: Future[None]
+
+
+def prepare(
+    backends: Collection[Backend], runtime: Runtime, seed: int, on_exit: Registrar
+) -> Prepared:
+    reaper = Reaper()
+    on_exit(reaper.close)
+    run_directory = RunDirectory.create(runtime, reaper)
+    images = ensure_images(backends, runtime)
+    stand_ins = {
+        it.name: locate_stand_ins(it, run_directory, images.by_backend.get(it.name))
+        for it in backends
+    }
+    visible = [it for each in stand_ins.values() for it in each.values()]
+    started = start_daemons(backends, run_directory, images, visible, on_exit)
+    setting = Setting(
+        run_directory=run_directory, seed=seed, images=images.by_backend, stand_ins=stand_ins
+    )
+    return Prepared(setting, images, started)
 
 
 def ensure_images(backends: Collection[Backend], runtime: Runtime) -> Images:
@@ -74,9 +102,9 @@ def start_daemons(
     run_directory: RunDirectory,
     images: Images,
     stand_ins: Collection[StandIn],
-    config: pytest.Config,
+    on_exit: Registrar,
 ) -> Future[None]:
-    """In the background. They stop when pytest ends."""
+    """In the background."""
     names = {backend.suite.fake for backend in backends}
     preloading = {backend.identity: backend for backend in backends if backend.file.preload}
     local = [it for it in backends if it.name not in images.by_backend]
@@ -90,8 +118,8 @@ def start_daemons(
     ]
     starter = ThreadPoolExecutor(1)
     # A server's container may join its fake's network, so it starts later and stops sooner.
-    config.add_cleanup(lambda: _in_waves(Daemon.stop, servers, fakes))
-    config.add_cleanup(starter.shutdown)
+    on_exit(lambda: _in_waves(Daemon.stop, servers, fakes))
+    on_exit(starter.shutdown)
     return starter.submit(_in_waves, lambda daemon: daemon.start(), fakes, servers)
 
 

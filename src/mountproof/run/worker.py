@@ -1,9 +1,7 @@
 """Run scenarios, and hand each one's result to the controller inside pytest's own reports."""
 
 import contextlib
-import ctypes
 import fcntl
-import signal
 from collections.abc import Generator, Iterator
 from functools import cached_property, partial
 
@@ -23,10 +21,10 @@ from mountproof.run.plan import Plan, Setting
 from mountproof.run.world_client import RemoteWorld
 from mountproof.runtime.fork_server import ForkingReaper
 from mountproof.runtime.reaper import Reaper
+from mountproof.runtime.signals import die_with_parent
 
 OBSERVATION = pytest.StashKey[Observation]()
 REQUEST = pytest.StashKey[pytest.FixtureRequest]()
-PR_SET_PDEATHSIG = 1
 SEE_BELOW = "see the report of mountproof below"
 
 
@@ -38,7 +36,7 @@ class Worker:
         self._forking_reapers: dict[str, ForkingReaper] = {}
         if hasattr(config, "workerinput"):
             # Left alone, a worker outlives a killed controller by many seconds.
-            ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+            die_with_parent()
 
     @cached_property
     def _reaper(self) -> Reaper:

@@ -1,8 +1,11 @@
 """The signals that ask a command to end."""
 
+import ctypes
 import signal
 from collections.abc import Callable
 from types import FrameType
+
+PR_SET_PDEATHSIG = 1
 
 Handler = Callable[[int, FrameType | None], object]
 
@@ -18,6 +21,16 @@ def interrupt(number: int, frame: FrameType | None) -> None:
     # A closing terminal sends SIGHUP twice, from the shell and the kernel. Clean-up must go on.
     _on_hangup(lambda *_: None)
     raise KeyboardInterrupt
+
+
+def ignore_interruptions() -> None:
+    """A second Ctrl-C must not cost the reports, which are moments away."""
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+
+
+def die_with_parent() -> None:
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
 
 
 def _on_hangup(handler: Handler) -> None:

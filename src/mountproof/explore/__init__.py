@@ -1,0 +1,1 @@
+"""Finds defects in random histories, shrinks them, and writes them as scenarios."""

@@ -1,0 +1,67 @@
+"""Confirms one failure by replay, and shrinks it."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from mountproof.catalog.grammar import History
+from mountproof.explore.finding import Finding, symptoms_of
+from mountproof.explore.shrinking import smaller_failures
+from mountproof.report.result import Result
+
+REPLAYS = 3
+MAX_TRIES = 4
+MISS_RATE = 0.1
+"""The accepted chance that a smaller history which can fail does so in none of its tries."""
+
+
+class Investigation:
+    """It keeps its finding current, so that an interruption loses nothing."""
+
+    def __init__(
+        self, finding: Finding, run_all: Callable[[Sequence[History]], list[Result]]
+    ) -> None:
+        self._finding = finding
+        self._run_all = run_all
+        self._failures = {finding.history: finding.result}
+        self._verdicts: dict[History, list[bool]] = {}
+        self._tries = 1
+
+    def carry_out(self) -> None:
+        finding = self._finding
+        finding.is_confirmed = self._replay() or self._replay()
+        if not finding.is_confirmed:
+            return
+        self._tries = tries_for(sum(finding.replays) / len(finding.replays))
+        original = finding.history
+        for history in smaller_failures(original, self._which_fail):
+            finding.history, finding.result = history, self._failures[history]
+            finding.replays = []
+        if finding.history != original:
+            self._replay()
+        finding.is_shrunk = True
+
+    def _replay(self) -> bool:
+        self._finding.replays += self._run([self._finding.history] * REPLAYS)
+        return any(self._finding.replays)
+
+    def _which_fail(self, histories: Sequence[History]) -> list[bool]:
+        for tries in range(self._tries):
+            undecided = (it for it in dict.fromkeys(histories) if it not in self._failures)
+            self._run([it for it in undecided if len(self._verdicts.get(it, ())) <= tries])
+        return [history in self._failures for history in histories]
+
+    def _run(self, histories: Sequence[History]) -> list[bool]:
+        verdicts = []
+        for history, result in zip(histories, self._run_all(histories), strict=True):
+            verdicts.append(self._finding.symptom in symptoms_of(result))
+            self._verdicts.setdefault(history, []).append(verdicts[-1])
+            if verdicts[-1]:
+                self._failures[history] = result
+        self._finding.runs += len(histories)
+        return verdicts
+
+
+def tries_for(failure_rate: float) -> int:
+    if failure_rate == 1:
+        return 1
+    return min(math.ceil(math.log(MISS_RATE, 1 - failure_rate)), MAX_TRIES)
