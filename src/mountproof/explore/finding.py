@@ -68,7 +68,7 @@ class Finding:
     @property
     def label(self) -> str:
         if not self.is_confirmed:
-            return "not repeated"
+            return "not repeated" if self.replays else "not replayed"
         return "failed" if self.gates else "known failure"
 
     def explains(self, symptom: str, history: History) -> bool:

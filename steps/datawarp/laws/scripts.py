@@ -37,7 +37,9 @@ def _wrong_variables(job: JobHistory, request: Request, run: Run) -> Iterator[st
     # A reservation's variable also names its access mode, which the job need not know.
     asked |= set(request.uses)
     seen = {_subject_of(name): name for name in run.variables}
-    yield from (f"it has no variable for {name}" for name in sorted(asked - seen.keys()))
+    # A script that is told to stop may be killed before it has recorded them.
+    if run.ending or not job.was_stopped:
+        yield from (f"it has no variable for {name}" for name in sorted(asked - seen.keys()))
     yield from (f"it also has {seen[name]}" for name in sorted(seen.keys() - asked))
     given = {pair for call in job.calls for pair in call.variables.items()}
     for name, value in run.variables.items():
