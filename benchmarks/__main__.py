@@ -14,6 +14,7 @@ MODULES = (
     "wine",
     "growth",
     "worlds",
+    "explore",
 )
 
 

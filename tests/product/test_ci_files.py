@@ -22,7 +22,8 @@ def test_actionlint_accepts_the_action_and_the_workflows(tmp_path):
     workflows = tmp_path / ".github/workflows"
     (tmp_path / "mountproof").mkdir()
     shutil.copy(ROOT / "action.yml", tmp_path / "mountproof")
-    shutil.copy(ROOT / "examples/ci/github.yml", workflows)
+    for example in ("github.yml", "nightly.yml"):
+        shutil.copy(ROOT / "examples/ci" / example, workflows)
     # actionlint reads an action's inputs but not its steps, so those become a workflow too.
     inputs = {name: {"type": "string"} for name in ACTION["inputs"]}
     job = {"runs-on": "ubuntu-latest", "steps": ACTION["runs"]["steps"]}
@@ -31,7 +32,7 @@ def test_actionlint_accepts_the_action_and_the_workflows(tmp_path):
     subprocess.run(["git", "init", "-q", tmp_path], check=True)
     done = subprocess.run(["actionlint", "-verbose"], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
-    assert "Found 0 errors in 3 files" in done.stderr
+    assert "Found 0 errors in 4 files" in done.stderr
 
 
 @pytest.mark.parametrize(
