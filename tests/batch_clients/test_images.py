@@ -94,7 +94,6 @@ def test_a_program_comes_out_of_the_backends_image(tmp_path, tools):
     ("entry", "complaint"),
     [
         ("nowhere", "nowhere is no folder"),
-        ({"program": "acme-absent"}, "acme-absent is not installed"),
         ({"folder": "a", "program": "b"}, "exclude each other"),
         ({"folder": ".", "at": "relative"}, "images.acme/worker.at"),
         ({"foldr": "a"}, "did you mean `folder`"),

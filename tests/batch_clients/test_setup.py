@@ -65,5 +65,5 @@ def test_a_missing_client_is_an_error_with_a_remedy(tmp_path, client):
         f"options.prefix = {json.dumps(str(tmp_path))}\n"
     )
     run = certify(tmp_path, "--backend", backend, "--runtime", "process", "-m", "GB-003")
-    assert (run.status, run.requirements("error")) == (3, {"GB-003"}), run.output
+    assert (run.status, run.requirements("failed")) == (3, set()), run.output
     assert f"{client} is not in {tmp_path}/bin" in run.output

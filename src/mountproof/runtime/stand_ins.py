@@ -32,9 +32,13 @@ def on_this_machine(
     for name, stand_in in stand_ins.items():
         folder = stand_in.folder and (file.parent / Path(stand_in.folder).expanduser()).resolve()
         if stand_in.program:
-            found = shutil.which(stand_in.program, path=f"{prefix}/bin" if prefix else None)
+            place = f"{prefix}/bin" if prefix else None
+            found = shutil.which(stand_in.program, path=place)
             if found is None:
-                raise UsageError(f"{file}: key `images`: {stand_in.program} is not installed here")
+                raise HarnessError(
+                    f"{file}: key `images`: {stand_in.program} is not in {place or 'the PATH'}: "
+                    "install it, or name its installation in `options.prefix`"
+                )
             folder = Path(found).resolve().parent.parent
         if folder and not folder.is_dir():
             raise UsageError(f"{file}: key `images`: {folder} is no folder")
