@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import shutil
+import signal
 import socket
 import zipfile
 from http.client import HTTPConnection
@@ -93,7 +94,7 @@ class Server:
             raise DriverError(f"Cromwell did not start: {self._command.last_words()}")
 
     def kill(self) -> None:
-        self._command.process.kill()
+        self._command.process.send_signal(signal.SIGKILL)
         self._command.process.wait()
 
     def submit(self, workflow: Workflow) -> tuple[int, Json]:

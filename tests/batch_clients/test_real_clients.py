@@ -2,8 +2,7 @@
 
 import pytest
 
-from tests.batch_clients.evidence import results_of
-from tests.support import certify_whole
+from tests.batch_clients.verdicts import certify_client
 
 # Each requirement that a client fails, and what shows that it fails for the known reason.
 DEFECTS = {
@@ -31,34 +30,22 @@ DEFECTS = {
 }
 
 
-def certify_client(directory, client):
-    run = certify_whole(directory, "--backend", client, "--runtime", "container", timeout=3600)
-    assert run.status == 0, run.output
-    verdicts = run.certificate()["profiles"]
-    claimed = [s for s in run.certificate()["scenarios"] if verdicts[s["profile"]] != "not-claimed"]
-    assert {each["outcome"] for each in claimed} - {"not-applicable"} == {"passed", "failed"}
-    assert run.requirements("failed") == set(DEFECTS[client])
-    for requirement, evidence in DEFECTS[client].items():
-        assert evidence in results_of(run, requirement)
-    return run
-
-
 def test_dsub_drops_disks_and_is_not_certified(tmp_path):
-    certificate = certify_client(tmp_path, "dsub").certificate()
+    certificate = certify_client(tmp_path, "dsub", DEFECTS["dsub"]).certificate()
     assert certificate["backend"]["version"] == "0.5.6"
     assert certificate["profiles"]["core"] == "failed"
 
 
 @pytest.mark.matrix
 def test_snakemake_polls_a_cancelled_job_and_is_not_certified(tmp_path):
-    certificate = certify_client(tmp_path, "snakemake").certificate()
+    certificate = certify_client(tmp_path, "snakemake", DEFECTS["snakemake"]).certificate()
     assert certificate["backend"]["version"] == "9.27.2, plugin 0.5.1"
     assert certificate["profiles"]["core"] == "failed"
 
 
 @pytest.mark.matrix
 def test_gcloud_runs_the_tickets_job_on_its_snapshot(tmp_path):
-    run = certify_client(tmp_path, "gcloud")
+    run = certify_client(tmp_path, "gcloud", DEFECTS["gcloud"])
     assert run.certificate()["profiles"]["snapshots"] == "certified"
     (ticket,) = (each for each in run.scenarios("passed") if each["requirement"] == "GB-001")
     assert not ticket["scripted"]
