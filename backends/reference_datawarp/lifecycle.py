@@ -16,7 +16,7 @@ from mountproof.backends.reference_datawarp.job import Job, kill
 from mountproof.backends.reference_datawarp.request import Space
 
 RETRY_SECONDS = 0.2
-BEFORE_SCRIPT = ("queued", "allocate", "stage_in", "mount")
+BEFORE_SCRIPT = ("queued", "allocate", "deallocate", "stage_in", "mount")
 
 
 class Lifecycle:
@@ -273,9 +273,12 @@ class Lifecycle:
     def recover(self, job: Job) -> None:
         """After a restart. A job that was admitted must find its space again."""
         if job.phase == "allocate":
-            job.phase = "queued"
-            with contextlib.suppress(CallFailed):
-                self.call(job, "teardown", "--hurry")
+            job.phase = "deallocate"
+
+    def deallocate(self, job: Job) -> None:
+        with contextlib.suppress(CallFailed):
+            self.call(job, "teardown", "--hurry")
+        job.phase = "queued"
 
     def sweep(self, jobs: dict[str, Job]) -> None:
         """Tear down the buffers of jobs that no longer exist."""

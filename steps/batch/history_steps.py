@@ -4,7 +4,7 @@ import contextlib
 
 from pytest_bdd import parsers, then, when
 
-from mountproof.base.errors import NotYet, Overdue
+from mountproof.base.errors import NotApplicable, NotYet, Overdue
 from mountproof.base.limits import Wait
 from mountproof.catalog.protocol import State
 from mountproof.run.context import Context
@@ -15,7 +15,7 @@ from mountproof.steps.batch.service import STAGES, Service
 @when(parsers.re(f"the job gets as far as being (?P<state>{'|'.join(STAGES)})"))
 def gets_as_far_as(context: Context, service: Service, job: BatchJob, state: str) -> None:
     """The service keeps jobs there, and nowhere else. If the job ends, has passed that point or
-    takes too long, the scenario goes on all the same.
+    takes too long, the scenario goes on all the same, unless the job was never kept anywhere.
     """
     stage = STAGES[state]
     service.hold_only(stage)
@@ -29,6 +29,8 @@ def gets_as_far_as(context: Context, service: Service, job: BatchJob, state: str
         return False
 
     context.await_stop(has_arrived, Wait.JOB)
+    if not service.held_jobs() & {it.id for it in job.service_jobs}:
+        raise NotApplicable(f"{job} never reached the service")
 
 
 @then("everything is let go, and the laws hold")

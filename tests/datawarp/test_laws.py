@@ -89,6 +89,7 @@ LAWFUL = {
         "setup data_in paths pre_run", world=KEPT, state=State.ACTIVE, has_processes=True
     ),
     "a requeue": history(runs=(Run(PATHS), Run(PATHS, ending="0")), orders={"requeue"}),
+    "killed before it recorded its variables": history(runs=(Run({}),), **CANCELLED),
     "hidden space": full_pool(space_was_hidden=True),
     "a signal as a cancellation": ended("signal", State.CANCELLED),
     "failed for a fault": ended("0", State.FAILED, order=WHOLE.replace("_out", "_out:faulted")),
