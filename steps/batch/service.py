@@ -16,6 +16,8 @@ BUCKET = "backend-files"
 # Large enough for a backend's default task, and it takes a single local SSD.
 TEMPLATE_MACHINE = "n2-standard-8"
 STATUS_CALLS = ("GetJob", "ListJobs", "GetTask", "ListTasks")
+# All that a backend which polls only tasks is told of a job that waits for its VM.
+NO_TASK_YET = ("GetTask", "NOT_FOUND")
 STOP_CALLS = ("CancelJob", "DeleteJob")
 STAGES = {"queued": "queue", "scheduled": "provision", "running": "task"}
 SOURCE_MAKERS = {
@@ -126,7 +128,7 @@ class Service:
             (entry.call, entry.data["job"])
             for entry in self.world.journal()[position:]
             if entry.call in STATUS_CALLS
-            and entry.data["code"] == "OK"
+            and (entry.data["code"] == "OK" or (entry.call, entry.data["code"]) == NO_TASK_YET)
             and (entry.call == "ListJobs" or entry.data["job"] in jobs)
         )
         return max(answered.values(), default=0)
