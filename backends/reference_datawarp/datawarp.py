@@ -91,6 +91,23 @@ class DataWarp:
                 self.owners = {session["token"]: session["owner"] for session in sessions}
         return sessions is not None
 
+    def take_over(self) -> None:
+        """A standby knows only what DataWarp tells it."""
+        self.free, self.owners = {}, {}
+
+    def usage(self) -> dict[str, dict[str, int]]:
+        sessions = self.listing("show_sessions", "id", "token") or []
+        instances = self.listing("show_instances", "id", "capacity", "links") or []
+        pools = self.listing("pools", "id", "granularity", "free", "quantity") or []
+        sizes = {self.session_of(it): it["capacity"]["bytes"] for it in instances}
+        return {
+            "buffers": {it["token"]: sizes.get(it["id"], 0) for it in sessions},
+            "used": {it["id"]: (it["quantity"] - it["free"]) * it["granularity"] for it in pools},
+        }
+
+    def session_of(self, instance: dict[str, Any]) -> int:
+        return int(instance["links"]["session"])
+
     def listing(self, function: str, *fields: str) -> list[dict[str, Any]] | None:
         """None when DataWarp's answer is no listing. That is not the same as an empty one."""
         try:

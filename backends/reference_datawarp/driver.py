@@ -12,6 +12,7 @@ from mountproof.backends.reference_datawarp.datawarp import CallFailed, DataWarp
 from mountproof.backends.reference_datawarp.job import GROUP_OFFSET, NODES, Job, kill
 from mountproof.backends.reference_datawarp.lifecycle import Lifecycle
 from mountproof.backends.reference_datawarp.request import Reader, Rejected
+from mountproof.backends.reference_datawarp.shapes import Shaper
 from mountproof.driver import Driver, serve
 
 Part = TypeVar("Part")
@@ -47,11 +48,22 @@ class Controller(Driver):
         self._reader = choose(options, Reader)(settings)
         self._reader.granularities = self._datawarp.granularities
         self._lifecycle = choose(options, Lifecycle)(self._datawarp, settings)
+        self._shaper = choose(options, Shaper)()
         return self._boot()
 
     def restart(self) -> Answer:
         self._halt()
         return self._boot()
+
+    def fail_over(self) -> Answer:
+        self._halt()
+        self._datawarp.take_over()
+        return self._boot()
+
+    def reconfigure(self, settings: Answer) -> Answer:
+        self._reader.reconfigure(settings)
+        self._lifecycle.reconfigure(settings)
+        return {"ready": True}
 
     def stop(self) -> None:
         if self._threads:
@@ -63,19 +75,31 @@ class Controller(Driver):
         gids = {user: uid + GROUP_OFFSET for user, uid in self._uids.items()}
         return {"uids": self._uids, "gids": gids, "nodes": NODES, "gb": "decimal"}
 
-    def submit(self, script: str, user: str = "alice", after: str | None = None) -> Answer:
-        number = str(next(self._numbers))
-        path = f"{self._spool}/{number}.sh"
-        Path(path).write_text(script, "utf-8")
+    def submit(
+        self, script: str, user: str = "alice", after: str | None = None, **shape: Any
+    ) -> Answer:
         try:
-            job = Job(number, self._uids[user], path, self._reader.read(script, user))
-            self._lifecycle.validate(job)
+            jobs = self._jobs_of(script, user, shape)
         except (Rejected, CallFailed) as refusal:
             return {"rejected": str(refusal)}
-        job.after = self._jobs[after] if after else None
-        self._jobs[number] = job
-        self._spawn(self._lifecycle.work, job)
-        return {"job": number}
+        for job in jobs:
+            job.after = self._jobs[after] if after else None
+            job.nodes = NODES[: shape.get("nodes", 1)]
+            job.wants_mail = shape.get("mail", False)
+            job.siblings = jobs
+        for job in jobs:
+            self._jobs[job.id] = job
+            self._spawn(self._lifecycle.work, job)
+        return {"job": jobs[0].id}
+
+    def parts(self, job: str) -> Answer:
+        return {"jobs": [part.id for part in self._jobs[job].siblings]}
+
+    def mail(self, job: str) -> Answer:
+        return {"staged_out": self._jobs[job].mails}
+
+    def usage(self) -> Answer:
+        return self._datawarp.usage()
 
     def status(self, job: str) -> Answer:
         if self._datawarp.crash:
@@ -102,10 +126,36 @@ class Controller(Driver):
         shown = [token for token in owners if self._reader.may_see(viewer, owners[token])]
         return {"text": "".join(f"{token} of uid {owners[token]}\n" for token in shown)}
 
+    def _jobs_of(self, script: str, user: str, shape: Answer) -> list[Job]:
+        """An interactive job differs from a batch job only in its client."""
+        if "buffer" in shape:
+            script = self._shaper.with_buffer(script, shape["buffer"])
+        if "tasks" in shape:
+            numbers = [str(next(self._numbers)) for _ in range(shape["tasks"])]
+            jobs = []
+            for task, number in enumerate(numbers):
+                jobs.append(self._accept(number, script, user, A=numbers[0], a=str(task)))
+                jobs[-1].task = task
+            return jobs
+        scripts = [script, *map(self._shaper.component, shape.get("components", ()))]
+        first, *others = (self._accept(str(next(self._numbers)), it, user) for it in scripts)
+        for other in others:
+            other.leader = first
+        return [first, *others]
+
+    def _accept(self, number: str, script: str, user: str, **symbols: str) -> Job:
+        script = self._shaper.fill_in(script, {"j": number, "u": user, **symbols})
+        path = f"{self._spool}/{number}.sh"
+        Path(path).write_text(script, "utf-8")
+        job = Job(number, self._uids[user], path, self._reader.read(script, user))
+        self._lifecycle.validate(job)
+        return job
+
     def _order(self, job: Job, order: str) -> None:
         with self._datawarp.changed:
-            job.order = order
-            self._lifecycle.interrupt(job)
+            for each in self._lifecycle.reached_by_order(job):
+                each.order = order
+                self._lifecycle.interrupt(each)
             self._datawarp.changed.notify_all()
 
     def _boot(self) -> Answer:
@@ -136,7 +186,7 @@ class Controller(Driver):
             while True:
                 with datawarp.changed:
                     datawarp.changed.wait_for(lambda: datawarp.stopping, POLL_SECONDS)
-                datawarp.read_sessions()
+                self._lifecycle.poll()
 
     def _spawn(self, target: Any, *arguments: object) -> None:
         self._threads.append(threading.Thread(target=target, args=arguments, daemon=True))

@@ -30,6 +30,13 @@ class Job:
         """The path of the controller's copy."""
         self.request = request
         self.after: Job | None = None
+        self.task: int | None = None
+        self.siblings = [self]
+        """All tasks of its array, or all components of its job."""
+        self.leader: Job | None = None
+        """Of a further component: the first, which alone has a script."""
+        self.wants_mail = False
+        self.mails = 0
         self.phase = "queued"
         """The method of `Lifecycle` that runs next, or "done"."""
         self.outcome: str | None = None
@@ -43,6 +50,10 @@ class Job:
         self.variables: dict[str, str] = {}
         self.call: subprocess.Popen[bytes] | None = None
         self.process: subprocess.Popen[bytes] | None = None
+
+    @property
+    def followers(self) -> list[Job]:
+        return [job for job in self.siblings if job.leader is self]
 
     def hold(self, reason: str, native: str = "BurstBufferOperation") -> None:
         self.reason, self.native, self.held = reason, native, True

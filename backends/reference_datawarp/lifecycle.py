@@ -56,8 +56,12 @@ class Lifecycle:
     # Before the script
 
     def validate(self, job: Job) -> None:
-        if self.needs_datawarp(job):
+        if self.needs_datawarp(job) and self.can_validate():
             self.datawarp.call(job, "job_process", "--job", job.script)
+
+    def can_validate(self) -> bool:
+        """Until DataWarp has answered once, a request is taken on trust."""
+        return bool(self.datawarp.granularities)
 
     def needs_datawarp(self, job: Job) -> bool:
         return job.request.needs_datawarp
@@ -121,7 +125,7 @@ class Lifecycle:
         return self.datawarp.owners.get(name, job.uid) == job.uid
 
     def create(self, job: Job, name: str, space: Space) -> None:
-        flags = ("-c", "CLI", "-t", name, "-u", self.owner(job), "-C", f"{space.pool}:{space.size}")
+        flags = ("-c", "CLI", "-t", name, "-u", self.owner(job), "-C", self.capacity(space))
         kind = ("-a", space.access, "-T", space.type)
         output = self.datawarp.call(job, "create_persistent", *flags, *kind)
         if "created" not in output:
@@ -141,9 +145,11 @@ class Lifecycle:
                 self.datawarp.owners.pop(name, None)
 
     def setup(self, job: Job) -> None:
-        capacity = f"{job.request.buffer.pool}:{job.request.buffer.size}"
         identity = ("--caller", "REFERENCE", "--user", self.owner(job), "--groupid", job.gid)
-        self.call(job, "setup", *identity, "--capacity", capacity)
+        self.call(job, "setup", *identity, "--capacity", self.capacity(job.request.buffer))
+
+    def capacity(self, space: Space) -> str:
+        return f"{space.pool}:{space.size}{space.unit}"
 
     def stage_in(self, job: Job) -> None:
         self.stage(job, "data_in")
@@ -189,6 +195,10 @@ class Lifecycle:
     # The script and after
 
     def run(self, job: Job) -> None:
+        if job.leader:
+            self.accompany(job, job.leader)
+            return
+        self.wait(job, lambda: all(it.phase not in BEFORE_SCRIPT for it in job.followers))
         with self.datawarp.changed:
             self.datawarp.check(job)
             process = job.process = job.process or self.launch(job)
@@ -196,8 +206,15 @@ class Lifecycle:
         job.outcome = "failed" if process.returncode else "succeeded"
         job.phase = self.phase_after_script(job)
 
+    def accompany(self, job: Job, leader: Job) -> None:
+        self.wait(job, lambda: leader.outcome)
+        job.outcome = leader.outcome
+        job.phase = self.phase_after_script(job)
+
     def launch(self, job: Job) -> subprocess.Popen[bytes]:
         environment = {"PATH": os.environ["PATH"], **job.variables}
+        if job.task is not None:
+            environment["TASK"] = str(job.task)
         process = subprocess.Popen(["/bin/sh", job.script], env=environment, start_new_session=True)
 
         def watch() -> None:
@@ -220,7 +237,11 @@ class Lifecycle:
     def stage_out(self, job: Job) -> None:
         self.call(job, "post_run")
         self.stage(job, "data_out")
+        self.send_mail(job)
         job.phase = "teardown"
+
+    def send_mail(self, job: Job) -> None:
+        job.mails += job.wants_mail and job.request.stages_out
 
     def teardown(self, job: Job) -> None:
         while self.needs_datawarp(job) and not self.try_teardown(job):
@@ -286,6 +307,16 @@ class Lifecycle:
             if token.isdigit() and token not in jobs:
                 with contextlib.suppress(CallFailed):
                     self.datawarp.call(None, "teardown", "--token", token, "--hurry")
+
+    def poll(self) -> None:
+        self.datawarp.read_sessions()
+
+    def reconfigure(self, settings: dict[str, Any]) -> None:
+        self.settings = settings
+        self.datawarp.timeouts = settings["timeouts"]
+
+    def reached_by_order(self, job: Job) -> list[Job]:
+        return [job, *job.followers]
 
     def interrupt(self, job: Job) -> None:
         kill(job.call)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from typing import Any
 
+IN_NODES = re.compile(r"([0-9]{1,18})n(?:odes?)?", re.IGNORECASE)
+
 
 class Rejected(Exception):
     """What the submitter is told."""
@@ -16,6 +18,7 @@ class Space:
         self.size = size
         self.access = options.get("access", "striped")
         self.type = options.get("type", "scratch")
+        self.unit = "N" if IN_NODES.fullmatch(options.get("capacity", "")) else ""
 
 
 class Request:
@@ -25,6 +28,7 @@ class Request:
         self.destroys: list[str] = []
         self.uses: list[str] = []
         self.has_dw_lines = False
+        self.stages_out = False
 
     @property
     def needs_datawarp(self) -> bool:
@@ -36,6 +40,9 @@ class Reader:
         self.settings = settings
         self.granularities: dict[str, int] = {}
         """Of each pool. Empty while DataWarp has given no usable listing."""
+
+    def reconfigure(self, settings: dict[str, Any]) -> None:
+        self.settings = settings
 
     def read(self, script: str, user: str) -> Request:
         request = Request(self.default_pool())
@@ -81,6 +88,8 @@ class Reader:
         request.has_dw_lines = True
         if command == "jobdw":
             request.buffer = self.space(options)
+        elif command == "stage_out":
+            request.stages_out = True
         elif command == "persistentdw":
             request.uses.append(self.name(options))
         elif command in ("create_persistent", "destroy_persistent"):
@@ -94,7 +103,8 @@ class Reader:
 
     def space(self, options: dict[str, str]) -> Space:
         pool = self.pool(options)
-        size = self.size(options.get("capacity", "0"))
+        capacity = options.get("capacity", "0")
+        size = int(nodes[1]) if (nodes := IN_NODES.fullmatch(capacity)) else self.size(capacity)
         if not size:
             raise Rejected("a buffer needs a capacity above zero")
         return Space(pool, self.round(size, pool), options)

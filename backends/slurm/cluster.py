@@ -1,4 +1,4 @@
-"""A private one-node Slurm cluster: its own configuration, name, MUNGE key and daemons."""
+"""A private Slurm cluster: its own configuration, name, MUNGE key and daemons."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import os
 import pwd
 import re
 import resource
+import shlex
 import socket
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from typing import Callable, NamedTuple
 
 from mountproof.backends.slurm import configuration
 from mountproof.backends.slurm.accounts import becoming
+from mountproof.backends.slurm.configuration import CONTROLLERS, SMALLEST, Layout
 from mountproof.backends.slurm.daemon import ClusterDown, Daemon
 from mountproof.backends.slurm.installation import Installation
 from mountproof.backends.slurm.network import Network
@@ -27,6 +29,7 @@ STALL_SECONDS = 50
 """A Lua hook can stall the controller for ever. The harness waits a little longer than this."""
 DYING_SECONDS = 5
 POLL_SECONDS = 0.05
+IN_CONTROL = "Running as primary controller"
 
 
 class Reply(NamedTuple):
@@ -36,13 +39,17 @@ class Reply(NamedTuple):
 
 
 class Cluster:
-    def __init__(self, slurm: Installation, home: Path, network: Network) -> None:
+    def __init__(
+        self, slurm: Installation, home: Path, network: Network, layout: Layout = SMALLEST
+    ) -> None:
         self.slurm = slurm
+        self.layout = layout
         self.home = home
         self.name = f"mountproof{os.urandom(6).hex()}"
         self._network = network
         self.environment = {**slurm.environment(), "SLURM_CONF": str(home / "slurm.conf")}
         self._daemons: dict[str, Daemon] = {}
+        self._clients: list[Daemon] = []
 
     def start(self, burst_buffer_conf: str) -> None:
         # Scenarios crash the controller on purpose.
@@ -51,8 +58,41 @@ class Cluster:
         self._start_munge()
         self._start_controller()
         stepd = self._daemon_path("slurmstepd")
-        self._launch("slurmd", "-D", "-N", configuration.NODE, "-d", stepd)
-        self._wait_until(self._node_is_idle, "the node did not register")
+        for node in self.layout.nodes:
+            name = node.replace("node", "slurmd")
+            self._launch("slurmd", "-D", "-N", node, "-d", stepd, name=name)
+        if self.layout.has_standby:
+            self._start_standby()
+        self._wait_until(self._nodes_are_idle, "the node did not register")
+
+    def reconfigure(self, burst_buffer_conf: str) -> None:
+        (self.home / "burst_buffer.conf").write_text(burst_buffer_conf, "utf-8")
+        self.ask("scontrol", "reconfigure")
+        self.check_controller_answers()
+
+    def fail_over(self) -> None:
+        """The primary ends when the standby takes over, and takes control back when it starts."""
+        if "slurmctld" not in self._daemons:
+            self._start_controller()
+            return
+        standby, primary = self._daemons["standby"], self._daemons.pop("slurmctld")
+        turns = standby.times_said(IN_CONTROL)
+        try:
+            self.ask("scontrol", "takeover")
+            if not primary.has_ended(scaled(STOP_SECONDS)):
+                raise ClusterDown("the primary controller did not give way")
+        finally:
+            primary.kill()
+        # A client that comes too early sleeps for a minute.
+        self._wait_until(lambda: standby.times_said(IN_CONTROL) > turns, "nobody took over")
+        self.check_controller_answers()
+
+    def start_client(self, program: str, *arguments: str, user: pwd.struct_passwd) -> Daemon:
+        """One that stays for as long as its job does. Its end is no fault."""
+        command = [self.slurm.own_program(program), *arguments]
+        name = f"{program}{len(self._clients)}"
+        self._clients.append(Daemon(command, self.home, self.environment, name, becoming(user)))
+        return self._clients[-1]
 
     def restart_controller(self) -> None:
         self.check_daemons()
@@ -62,6 +102,8 @@ class Cluster:
 
     def stop(self) -> None:
         """Kill the daemons, and move their logs and the jobs' output to standard error."""
+        while self._clients:
+            self._clients.pop().kill()
         while self._daemons:
             self._daemons.popitem()[1].kill()
         self._network.close()
@@ -104,7 +146,8 @@ class Cluster:
         reply = self.run(program, *arguments, user=user)
         if not reply.ok:
             # A crashing controller drops its connections a moment before its end can be seen.
-            self._daemons["slurmctld"].has_ended(scaled(DYING_SECONDS))
+            controller = self._daemons.get("slurmctld") or self._daemons["standby"]
+            controller.has_ended(scaled(DYING_SECONDS))
             self.check_daemons()
             raise ClusterDown(f"{program} {' '.join(arguments)} failed: {reply.errors.strip()}")
         return reply.output
@@ -131,10 +174,15 @@ class Cluster:
         for folder in ("state", "spool", "output"):
             (self.home / folder).mkdir()
         (self.home / "output").chmod(0o1777)
-        conf = configuration.slurm_conf(self.slurm, self.name, self.home, self._network)
+        conf = configuration.slurm_conf(
+            self.slurm, self.name, self.home, self._network, self.layout
+        )
         (self.home / "slurm.conf").write_text(conf, "utf-8")
         (self.home / "cgroup.conf").write_text(configuration.cgroup_conf(self.slurm))
         (self.home / "burst_buffer.conf").write_text(burst_buffer_conf, "utf-8")
+        mailbox = shlex.quote(str(self.home / "mail.log"))
+        (self.home / "mail").write_text(f'#!/bin/sh\nprintf "%s\\n" "$*" >> {mailbox}\n')
+        (self.home / "mail").chmod(0o755)
         key = self.home / "munge.key"
         key.touch(mode=0o600)
         key.write_bytes(os.urandom(128))
@@ -152,11 +200,24 @@ class Cluster:
             ) from error
 
     def _start_controller(self) -> None:
-        self._launch("slurmctld", "-D")
+        self._launch(
+            "slurmctld", "-D", **(_named(CONTROLLERS[0]) if self.layout.has_standby else {})
+        )
         # A client or slurmd that finds the port closed sleeps a second before it tries again.
         address = (self._network.address, self._network.controller_port)
         self._wait_until(lambda: _accepts(socket.AF_INET, address), "slurmctld did not listen")
         self._check_name()
+
+    def _start_standby(self) -> None:
+        # A controller that starts kills whichever holds its pid file.
+        conf = (self.home / "slurm.conf").read_text("utf-8")
+        own = self.home / "standby.conf"
+        own.write_text(conf.replace('/slurmctld.pid"', '/standby.pid"'), "utf-8")
+        self._launch(
+            "slurmctld", "-D", name="standby", SLURM_CONF=str(own), **_named(CONTROLLERS[1])
+        )
+        address = (CONTROLLERS[1], self._network.controller_port)
+        self._wait_until(lambda: _accepts(socket.AF_INET, address), "the standby did not listen")
 
     def _check_name(self) -> None:
         """Nothing is submitted or cancelled until the controller proves to be this cluster's."""
@@ -167,12 +228,13 @@ class Cluster:
                 f"{self.name}, so nothing was submitted. Is it a wrapper that sets SLURM_CONF?"
             )
 
-    def _node_is_idle(self) -> bool:
+    def _nodes_are_idle(self) -> bool:
         return self.ask("sinfo", "--noheader", "--format=%T").strip() == "idle"
 
-    def _launch(self, program: str, *arguments: str) -> None:
+    def _launch(self, program: str, *arguments: str, name: str = "", **variables: str) -> None:
         command = [self._daemon_path(program), *arguments]
-        self._daemons[program] = Daemon(command, self.home, self.environment)
+        daemon = Daemon(command, self.home, {**self.environment, **variables}, name)
+        self._daemons[daemon.name] = daemon
 
     def _daemon_path(self, program: str) -> str:
         """Slurm's code tells which daemon it is in by the name that it was started under."""
@@ -191,6 +253,11 @@ class Cluster:
                     f"{complaint} within {seconds:g} s; if it is only slow, raise timeout_scale"
                 )
             time.sleep(POLL_SECONDS)
+
+
+def _named(host: str) -> dict[str, str]:
+    """A controller finds its place, and its address, by the name of its host."""
+    return {"LD_PRELOAD": "libnss_wrapper.so", "NSS_WRAPPER_HOSTNAME": host}
 
 
 def _accepts(family: socket.AddressFamily, address: str | tuple[str, int]) -> bool:

@@ -1,17 +1,19 @@
-"""The configuration files of a one-node cluster, in the words that its Slurm release knows."""
+"""The configuration files of a private cluster, in the words that its Slurm release knows."""
 
 from __future__ import annotations
 
 import os
 import pwd
 from pathlib import Path
-from typing import Any, Mapping
+from typing import Any, Mapping, NamedTuple
 
 from mountproof.backends.slurm.installation import Installation
 from mountproof.backends.slurm.network import Network
 from mountproof.driver import scaled
 
-NODE = "node"
+NODES = ("node", "node2")
+CONTROLLERS = ("127.0.0.1", "127.0.0.2")
+"""With a standby: the host name of each controller, which is also its address."""
 # With the defaults, a job that stages data waits up to 30 s for each scheduler pass.
 EAGER_SCHEDULER = "bf_interval=1,sched_interval=1,batch_sched_delay=0,sched_min_interval=0"
 # Validation runs while sbatch waits, so it must end before sbatch gives up.
@@ -23,7 +25,21 @@ REQUEUE_SECONDS = 10
 LAUNCH_SECONDS = 10
 
 
-def slurm_conf(slurm: Installation, name: str, home: Path, network: Network) -> str:
+class Layout(NamedTuple):
+    node_count: int = 1
+    has_standby: bool = False
+
+    @property
+    def nodes(self) -> tuple[str, ...]:
+        return NODES[: self.node_count]
+
+
+SMALLEST = Layout()
+
+
+def slurm_conf(
+    slurm: Installation, name: str, home: Path, network: Network, layout: Layout = SMALLEST
+) -> str:
     user = pwd.getpwuid(os.geteuid()).pw_name
     settings = {
         "ClusterName": name,
@@ -35,20 +51,22 @@ def slurm_conf(slurm: Installation, name: str, home: Path, network: Network) -> 
         "BurstBufferType": slurm.plugin.stem.replace("burst_buffer_", "burst_buffer/"),
         "DebugFlags": "BurstBuffer",
         "ProctrackType": "proctrack/pgid",
-        "MailProg": "/bin/true",
+        "MailProg": home / "mail",
         "ReturnToService": 2,
         "MinJobAge": 3600,
         "MessageTimeout": _seconds(MESSAGE_SECONDS),
         "BatchStartTimeout": _seconds(LAUNCH_SECONDS),
-        **_files(home),
-        **_addresses(slurm, network),
+        **_files(home, ".%n" if layout.node_count > 1 else ""),
+        **_addresses(slurm, network, layout),
         **_scheduling(slurm),
     }
-    return (
-        _lines(settings)
-        + f"NodeName={NODE} NodeHostname=localhost NodeAddr={network.address} CPUs=16\n"
-        + f"PartitionName=main Nodes={NODE} Default=YES MaxTime=60 State=UP\n"
-    )
+    lines = [f"SlurmctldHost={host}({host})" for host in CONTROLLERS if layout.has_standby]
+    for node, port in zip(layout.nodes, ("", f" Port={network.second_node_port}")):
+        lines += [
+            f"NodeName={node} NodeHostname=localhost NodeAddr={network.address} CPUs=16{port}"
+        ]
+    lines += [f"PartitionName=main Nodes={','.join(layout.nodes)} Default=YES MaxTime=60 State=UP"]
+    return _lines(settings) + "".join(f"{line}\n" for line in lines)
 
 
 def cgroup_conf(slurm: Installation) -> str:
@@ -105,19 +123,19 @@ def _seconds(unscaled: int) -> int:
     return round(scaled(unscaled))
 
 
-def _files(home: Path) -> dict[str, object]:
+def _files(home: Path, of_node: str) -> dict[str, object]:
     return {
         "StateSaveLocation": home / "state",
-        "SlurmdSpoolDir": home / "spool",
+        "SlurmdSpoolDir": home / f"spool{of_node}",
         "SlurmctldPidFile": home / "slurmctld.pid",
-        "SlurmdPidFile": home / "slurmd.pid",
+        "SlurmdPidFile": home / f"slurmd{of_node}.pid",
         # Without a log file the daemons write to the host's syslog. Their stderr is the log.
         "SlurmctldLogFile": os.devnull,
         "SlurmdLogFile": home / "node.log",  # slurmstepd has no stderr
     }
 
 
-def _addresses(slurm: Installation, network: Network) -> dict[str, object]:
+def _addresses(slurm: Installation, network: Network, layout: Layout) -> dict[str, object]:
     settings: dict[str, object] = {
         "SlurmctldPort": network.controller_port,
         "SlurmdPort": network.node_port,
@@ -130,7 +148,10 @@ def _addresses(slurm: Installation, network: Network) -> dict[str, object]:
     if slurm.release >= (20, 11):
         # Otherwise getaddrinfo finds no address family on a host that has only 127.0.0.1.
         parameters.append("EnableIPv6")
-    settings["SlurmctldHost"] = f"localhost({network.address})"
+    if layout.has_standby:
+        parameters.append("NoCtldInAddrAny")  # The two share a port.
+    else:
+        settings["SlurmctldHost"] = f"localhost({network.address})"
     return {**settings, "CommunicationParameters": ",".join(parameters)}
 
 

@@ -18,8 +18,15 @@ class ClusterDown(Exception):
 
 
 class Daemon:
-    def __init__(self, command: Sequence[str], home: Path, environment: Mapping[str, str]) -> None:
-        self.name = Path(command[0]).name
+    def __init__(
+        self,
+        command: Sequence[str],
+        home: Path,
+        environment: Mapping[str, str],
+        name: str = "",
+        prepare: Callable[[], None] | None = None,
+    ) -> None:
+        self.name = name or Path(command[0]).name
         self.log = home / f"{self.name}.log"
         with self.log.open("ab") as log:
             self._process = subprocess.Popen(
@@ -29,6 +36,7 @@ class Daemon:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
+                preexec_fn=prepare,
             )
 
     def death(self) -> str | None:
@@ -39,6 +47,9 @@ class Daemon:
         how = f"died of {signal.Signals(-status).name}" if status < 0 else f"exited with {status}"
         lines = [line for line in self.log.read_text(errors="replace").splitlines() if line]
         return f"{self.name} {how}. Its log ends: {' | '.join(lines[-LAST_LINES:])}"
+
+    def times_said(self, words: str) -> int:
+        return self.log.read_text(errors="replace").count(words)
 
     def terminate(self, patience: float) -> bool:
         """Ask it to stop in good order, and say whether it did."""

@@ -27,7 +27,7 @@ class Installation:
     def __init__(self, prefix: str | None, plugin: str = "datawarp") -> None:
         self.prefix = Path(prefix).expanduser().resolve() if prefix else _installed_prefix()
         self._search_path = f"{self.prefix}/sbin:{self.prefix}/bin"
-        self.programs = {name: self._own_program(name) for name in PROGRAMS}
+        self.programs = {name: self.own_program(name) for name in PROGRAMS}
         self.programs["munged"] = self._munged()
         self.plugin = self._plugin(plugin)
         self.is_lua = plugin == "lua"
@@ -45,7 +45,7 @@ class Installation:
             "LC_ALL": "C",
         }
 
-    def _own_program(self, name: str) -> str:
+    def own_program(self, name: str) -> str:
         # Up to Debian 12, a daemon gets its plain name only when the package is installed.
         spellings = (shutil.which(each, path=self._search_path) for each in (name, f"{name}-wlm"))
         found = next(filter(None, spellings), None)

@@ -1,4 +1,4 @@
-"""Keeping a cluster's two TCP ports off the network.
+"""Keeping a cluster's TCP ports off the network.
 
 Slurm listens on every interface, or on the address of the host's name. It cannot be told to use
 loopback, so the driver moves itself and its children to a network that has nothing else.
@@ -32,6 +32,7 @@ class Network:
         self._reservations: list[socket.socket] = []
         self.controller_port = self._reserve_port()
         self.node_port = self._reserve_port()
+        self.second_node_port = self._reserve_port()
 
     def close(self) -> None:
         for holder in self._reservations:

@@ -15,7 +15,7 @@ from pydantic import (
 from mountproof.fakes.core.faults import Fault
 from mountproof.fakes.core.files import check_files_can_coexist
 from mountproof.fakes.core.world import Settings, WorldConfig
-from mountproof.fakes.datawarp.sizes import GbMeaning, parse_size
+from mountproof.fakes.datawarp.sizes import GbMeaning, Units, parse_size
 
 FUNCTIONS = (
     *("pools", "show_instances", "show_sessions", "show_configurations"),
@@ -63,6 +63,8 @@ class PoolConfig(Settings):
     """Space held by sessions that the caller cannot see."""
     equalize_fragments: PositiveInt = 1
     """A buffer takes a multiple of this many granules, which `pools` does not reveal."""
+    units: Units = "bytes"
+    """What the other keys count. A pool of nodes takes only capacities such as 2N."""
 
     @model_validator(mode="after")
     def _holds_a_granule(self) -> Self:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from mountproof.fakes.datawarp.config import NAME_PATTERN
 from mountproof.fakes.datawarp.errors import DataWarpError
-from mountproof.fakes.datawarp.sizes import GbMeaning, parse_size
+from mountproof.fakes.datawarp.sizes import GbMeaning, Units, parse_capacity, parse_size
 
 MAX_SCRIPT_BYTES = 4 * 2**20
 MAX_DIRECTIVES = 1_000
@@ -31,6 +31,7 @@ class BufferRequest:
     pool: str | None = None
     access: tuple[str, ...] = ("striped",)
     type: str = "scratch"
+    units: Units = "bytes"
 
 
 @dataclass(frozen=True)
@@ -159,12 +160,12 @@ def _options(command: str, words: list[str]) -> dict[str, str]:
 
 
 def _buffer_request(options: dict[str, str], gb: GbMeaning) -> BufferRequest:
-    size = parse_size(options["capacity"], gb)
+    size, units = parse_capacity(options["capacity"], gb)
     if not size:
         raise DataWarpError("capacity must be above zero")
     access = parse_access(options.get("access_mode") or options.get("access", "striped"))
     kind = check_choice("type", options.get("type", "scratch"), BUFFER_TYPES)
-    return BufferRequest(size, options.get("pool"), access, kind)
+    return BufferRequest(size, options.get("pool"), access, kind, units)
 
 
 def _check_swap(words: list[str]) -> None:

@@ -21,7 +21,7 @@ from mountproof.fakes.datawarp.directives import (
 )
 from mountproof.fakes.datawarp.errors import DataWarpError, UnsupportedError
 from mountproof.fakes.datawarp.model import Allocator, Identity, Instance, Session
-from mountproof.fakes.datawarp.sizes import parse_size
+from mountproof.fakes.datawarp.sizes import parse_capacity
 from mountproof.fakes.datawarp.staging import Stager
 from mountproof.fakes.datawarp.storage import Storage
 
@@ -105,8 +105,8 @@ class Functions:
         if not self.dialect.real_size:
             return Reply(2, stderr="invalid function 'real_size'")
         instance = self.allocator.session(call.token).instance
-        size = instance.size if instance else 0
-        return Reply(stdout=json.dumps({"token": call.token, "capacity": size, "units": "bytes"}))
+        size, units = (instance.size, instance.pool.units) if instance else (0, "bytes")
+        return Reply(stdout=json.dumps({"token": call.token, "capacity": size, "units": units}))
 
     def paths(self, call: Call) -> Reply:
         """Needs no session, since some managers ask first. An absent reservation has no path."""
@@ -172,7 +172,8 @@ class Functions:
         pool, colon, size = call.capacity.rpartition(":")
         if not colon:
             raise DataWarpError(f"invalid capacity {call.capacity[:40]!r}: expected POOL:SIZE")
-        return BufferRequest(parse_size(size, self.dialect.gb), pool)
+        amount, units = parse_capacity(size, self.dialect.gb)
+        return BufferRequest(amount, pool, units=units)
 
     def _reserved(self, directives: Directives) -> dict[str, tuple[Instance, str]]:
         return {

@@ -27,7 +27,7 @@ def pools(allocator: Allocator) -> list[Row]:
             "granularity": pool.granularity,
             "id": pool.name,
             "quantity": pool.quantity,
-            "units": "bytes",
+            "units": pool.units,
         }
         for pool in allocator.pools.values()
     ]

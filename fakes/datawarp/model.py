@@ -17,6 +17,7 @@ class Pool:
 
     def __init__(self, name: str, config: PoolConfig) -> None:
         self.name = name
+        self.units = config.units
         self.granularity = config.granularity
         self.quantity = config.size // config.granularity
         self.free = self.quantity - config.granules(config.used)
@@ -130,6 +131,8 @@ class Allocator:
 
     def _allocate(self, request: BufferRequest) -> Instance:
         pool = self.pool(request.pool)
+        if request.units != pool.units:
+            raise DataWarpError(f"pool {pool.name} counts {pool.units}, not {request.units}")
         size = pool.allocate(request.size)
         configurations = {mode: next(self._configuration_ids) for mode in request.access}
         return Instance(next(self._instance_ids), pool, size, request.type, configurations)

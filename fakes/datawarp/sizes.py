@@ -8,9 +8,18 @@ from typing import Literal
 from mountproof.fakes.datawarp.errors import DataWarpError
 
 GbMeaning = Literal["decimal", "binary"]
+Units = Literal["bytes", "nodes"]
 PREFIXES = "KMGTP"
 MAX_BYTES = 2**63 - 1
 SIZE = re.compile(r"(\d{1,20}(?:\.\d{1,20})?) ?(?:([KMGTP])(iB|B)?|B)?", re.ASCII | re.IGNORECASE)
+NODES = re.compile(r"(\d{1,18})n(?:odes?)?", re.ASCII | re.IGNORECASE)
+
+
+def parse_capacity(text: str, gb: GbMeaning = "decimal") -> tuple[int, Units]:
+    """A size, or a number of storage nodes such as 2N."""
+    if match := NODES.fullmatch(text.strip()):
+        return int(match[1]), "nodes"
+    return parse_size(text, gb), "bytes"
 
 
 def parse_size(text: str, gb: GbMeaning = "decimal") -> int:

@@ -21,6 +21,20 @@ ON_BY_DEFAULT = {
 
 OFF_BY_DEFAULT = {
     "hooks": "calls go through a script, whose hooks a scenario can break",
+    "arrays": "one submission makes many tasks, each with the buffers that the script asks for",
+    "placeholders": "`%j`, `%u`, `%A`, `%a` and `%%` in directives",
+    "components": "a job of several components, each with directives of its own",
+    "buffer_option": "a buffer can be asked for outside the script",
+    "interactive": "a client can run a command as a job, and wait for it",
+    "node_sizes": "a capacity in storage nodes, such as `2N`",
+    "several_nodes": "a job can take two nodes",
+    "reconfigure": "a running controller can take new settings",
+    "failover": "a second controller can take over",
+    "mail": "a user can be told when a stage-out is complete",
+    "usage": "an operator is shown the size of each buffer, and what is taken of each pool",
+    "refusal_causes": "a user who is refused is told by which of the site's rules",
+    "polls": "the controller asks for `show_sessions` by itself, at least every two minutes",
+    "outages": "jobs are accepted while DataWarp has been down since the controller started",
 }
 
 CAPABILITIES = tuple(

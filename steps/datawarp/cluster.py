@@ -9,10 +9,10 @@ from mountproof.base.errors import HarnessError
 from mountproof.base.limits import Wait
 from mountproof.fakes.core.journal import Entry
 from mountproof.fakes.datawarp.sizes import format_size
-from mountproof.run.context import Context
+from mountproof.run.context import Context, must_have_started
 from mountproof.run.jobs import Job
 from mountproof.steps.datawarp.history import Session
-from mountproof.steps.datawarp.protocol import HURRY, RELEASE, REQUEUE, SITE, Site
+from mountproof.steps.datawarp.protocol import HURRY, RECONFIGURE, RELEASE, REQUEUE, SITE, Site
 
 ORDERS = {method.name: method for method in (HURRY, RELEASE, REQUEUE)}
 AFTER_SCRIPT = ("post_run", "data_out", "teardown")
@@ -36,6 +36,7 @@ class Cluster:
         """The names of the drawn pools: first, default and last."""
         self.space_is_hidden = False
         """Whether `pools` may show the backend more room than a request will find."""
+        self._earlier_pools: dict[Job, str] = {}
 
     @property
     def short_timeout(self) -> int:
@@ -55,6 +56,19 @@ class Cluster:
     @property
     def default_pool(self) -> str:
         return str(self.context.settings.get("default_pool", "wlm_pool"))
+
+    def pool_at(self, job: Job) -> str:
+        """The default when it was submitted."""
+        return self._earlier_pools.get(job, self.default_pool)
+
+    def reconfigure(self, **settings: Any) -> None:
+        for job in self.context.jobs:
+            self._earlier_pools.setdefault(job, self.default_pool)
+        self.context.settings.update(settings)
+        self.context.patience = Wait.RETRY
+        self.context.note("reconfigure", ", ".join(settings))
+        started = self.context.call(RECONFIGURE, settings=self.context.settings)
+        must_have_started(started, "the controller takes its new settings")
 
     def has(self, capability: str) -> bool:
         return self.context.backend.capabilities[capability]

@@ -10,6 +10,7 @@ from pytest_bdd import parsers, step, then, when
 from mountproof.base.errors import Nonconformance, NotYet, Overdue
 from mountproof.base.limits import Wait
 from mountproof.catalog.protocol import State
+from mountproof.fakes.datawarp.config import FUNCTIONS
 from mountproof.run.jobs import Job
 from mountproof.steps.datawarp.cluster import Cluster
 
@@ -95,6 +96,31 @@ def polls(cluster: Cluster, function: str, times: str) -> None:
 
     with contextlib.suppress(Overdue):
         cluster.context.eventually(asked, Wait.POLL)
+
+
+@when("the backend has polled DataWarp")
+def has_polled(cluster: Cluster) -> None:
+    """It has been sent a list of sessions that is newer than the step before."""
+    began = time.monotonic()
+
+    def polled() -> None:
+        if not cluster.calls("show_sessions", "done", since=began):
+            raise NotYet('the backend asks for "show_sessions" by itself', "it has not")
+
+    cluster.context.eventually(polled, Wait.POLL)
+
+
+@step("DataWarp is down")
+def goes_down(cluster: Cluster) -> None:
+    for function in FUNCTIONS:
+        cluster.inject(function, "fail")
+
+
+@when("DataWarp is up again")
+def comes_back(cluster: Cluster) -> None:
+    """Its pools come last, so that a backend which sees them finds the rest working."""
+    for function in sorted(FUNCTIONS, key=lambda function: function == "pools"):
+        cluster.world.lift(function)
 
 
 @then(parsers.re(f"the backend (?P<how>ends|gives up on) that {FUNCTION}"))

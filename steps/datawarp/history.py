@@ -60,6 +60,8 @@ class JobHistory:
     calls: tuple[Call, ...] = ()
     """Empty if the backend shows DataWarp neither its script nor its id."""
     gid: int | None = None
+    has_script: bool = True
+    """False for a further component of a job."""
 
     @property
     def has_ended(self) -> bool:
@@ -83,7 +85,8 @@ class JobHistory:
     def attempts_that_ran(self) -> list[list[Call]]:
         """Empty if some that were mounted did not run, since nothing then tells which."""
         mounted = [calls for calls in self.attempts if "pre_run" in functions_of(calls)]
-        return mounted if len(self.runs) >= len(mounted) else []
+        ran = len(self.runs) if self.has_script else int(self.state is State.SUCCEEDED)
+        return mounted if ran >= len(mounted) else []
 
     def is_stuck_in(self, *functions: str) -> bool:
         """Whether DataWarp's last word on one of these calls was not success."""

@@ -41,16 +41,36 @@ class Scripts(MarkerFiles):
         self._tokens: list[str] = []
 
     def script(self, body: str, token: str) -> str:
+        return super().script(with_first_command(self._text(body), self._prelude(token)), token)
+
+    def array_script(self, body: str, tokens: list[str]) -> str:
+        """Each task keeps its records under its own token, and finds its number in `$task`."""
+        lines = [f"task=${self._cluster.site.task_variable}", "case $task in"]
+        for number, token in enumerate(tokens):
+            lines += [f"{number})", super().script(self._prelude(token), token), ";;"]
+        lines += ["*) exit 1;;", "esac"]
+        return "#!/bin/sh\n" + with_first_command(self._text(body), "\n".join(lines)) + "\n"
+
+    def component(self, directives: str, token: str) -> str:
+        """It has no commands, so its mark is a comment."""
+        self._announce(token)
+        return f"{self._text(directives)}\n# {token}".lstrip()
+
+    def _announce(self, token: str) -> None:
         self._cluster.site  # noqa: B018 - the dialect is agreed before the first job
         self._cluster.world.call("announce_job", mark=token)
         self._tokens.append(token)
         os.mkfifo(self._file(token, "alive"))
         self._file(token, "alive").chmod(0o666)
+
+    def _prelude(self, token: str) -> str:
+        self._announce(token)
+        return PRELUDE.format(base=shlex.quote(str(self.directory / token)))
+
+    def _text(self, body: str) -> str:
         body = body.replace("{home}", shlex.quote(str(self._home.directory)))
-        if not self._cluster.has("default_pool"):
-            body = naming_pool(body, self._cluster.default_pool)
-        prelude = PRELUDE.format(base=shlex.quote(str(self.directory / token)))
-        return super().script(with_first_command(body, prelude), token)
+        has_default = self._cluster.has("default_pool")
+        return body if has_default else naming_pool(body, self._cluster.default_pool)
 
     def has_paused(self, token: str) -> bool:
         return self._file(token, "paused").exists()

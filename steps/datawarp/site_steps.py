@@ -6,7 +6,7 @@ from mountproof.base.limits import Wait
 from mountproof.run.context import must_have_started
 from mountproof.steps.datawarp.cluster import Cluster
 from mountproof.steps.datawarp.home import Home
-from mountproof.steps.datawarp.protocol import RESTART
+from mountproof.steps.datawarp.protocol import FAIL_OVER, RESTART
 
 PATHS_DIALECTS = {
     "exits 0": "ok",
@@ -39,16 +39,38 @@ def settings(cluster: Cluster, datatable: list[list[str]]) -> None:
     """Rows of a driver's setting and its value. Commas separate users. A time-out, such as
     `stage-in time-out` or `every time-out`, is `short` (5 s or more) or `long`.
     """
-    for key, value in datatable:
+    cluster.configure(**_read_settings(cluster, datatable))
+
+
+@when("the backend is reconfigured with:")
+def new_settings(cluster: Cluster, datatable: list[list[str]]) -> None:
+    """While it runs. The rows are as for `is configured with`; the other settings stay."""
+    cluster.reconfigure(**_read_settings(cluster, datatable))
+
+
+def _read_settings(cluster: Cluster, rows: list[list[str]]) -> dict[str, object]:
+    found: dict[str, object] = {}
+    timeouts = cluster.context.settings.get("timeouts", {})
+    for key, value in rows:
         if (kind := key.removesuffix(" time-out")) != key:
             names = TIMEOUTS.values() if kind == "every" else [TIMEOUTS[kind]]
             seconds = {"short": cluster.short_timeout, "long": LONG_TIMEOUT}[value]
-            earlier = cluster.context.settings.get("timeouts", {})
-            cluster.configure(timeouts=earlier | dict.fromkeys(names, seconds))
+            found["timeouts"] = timeouts = timeouts | dict.fromkeys(names, seconds)
         elif key.endswith("users"):
-            cluster.configure(**{key: [user.strip() for user in value.split(",")]})
+            found[key] = [user.strip() for user in value.split(",") if user]
         else:
-            cluster.configure(**{key: {"true": True, "false": False}.get(value, value)})
+            found[key] = {"true": True, "false": False}.get(value, value)
+    return found
+
+
+@given("a cluster of two nodes")
+def two_nodes(cluster: Cluster) -> None:
+    cluster.configure(nodes=2)
+
+
+@given("a standby controller")
+def standby(cluster: Cluster) -> None:
+    cluster.configure(standby=True)
 
 
 @given(parsers.re(r"(?:only (?P<allowed>\w+) may|(?P<denied>\w+) may not) use buffers"))
@@ -99,3 +121,10 @@ def restart(cluster: Cluster) -> None:
     cluster.context.patience = Wait.RETRY
     cluster.context.note("restart")
     must_have_started(cluster.context.call(RESTART), "the controller starts again")
+
+
+@when("the other controller takes over")
+def fail_over(cluster: Cluster) -> None:
+    cluster.context.patience = Wait.RETRY
+    cluster.context.note("fail over")
+    must_have_started(cluster.context.call(FAIL_OVER), "the other controller takes over")

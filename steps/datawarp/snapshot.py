@@ -5,6 +5,7 @@ from mountproof.fakes.core.journal import Entry
 from mountproof.run.jobs import ENDED, Job
 from mountproof.steps.datawarp.cluster import Cluster
 from mountproof.steps.datawarp.history import Call, History, JobHistory
+from mountproof.steps.datawarp.parts import Component, Task, share_calls
 from mountproof.steps.datawarp.request import read_request
 from mountproof.steps.datawarp.scripts import Scripts
 
@@ -17,26 +18,35 @@ def take_snapshot(cluster: Cluster, scripts: Scripts) -> History:
     sessions = cluster.sessions()
     entries = [entry for entry in cluster.world.journal() if entry.data.get("token")]
     calls = [(entry, _call_in(entry)) for entry in entries]
+    histories = {
+        job: JobHistory(
+            name=str(job),
+            state=state,
+            request=read_request(job.body, cluster.pool_at(job), cluster.site.gb),
+            uid=cluster.site.uids[job.request.get("user", "alice")],
+            gid=cluster.site.gids.get(job.request.get("user", "alice")),
+            orders=_orders_of(cluster, job.first if isinstance(job, Component) else job),
+            runs=own_runs,
+            has_processes=scripts.has_processes(job.token),
+            calls=tuple(call for entry, call in calls if cluster.is_about(entry, job)),
+            has_script=not isinstance(job, Component) or job.first is job,
+        )
+        for job, state, own_runs in zip(jobs, states, runs, strict=True)
+    }
+    for first in {job.first for job in jobs if isinstance(job, Task)}:
+        tasks = [job for job in jobs if isinstance(job, Task) and job.first is first]
+        histories.update(zip(tasks, share_calls([histories[it] for it in tasks]), strict=True))
     return History(
-        jobs=tuple(
-            JobHistory(
-                name=str(job),
-                state=state,
-                request=read_request(job.body, cluster.default_pool, cluster.site.gb),
-                uid=cluster.site.uids[job.request.get("user", "alice")],
-                gid=cluster.site.gids.get(job.request.get("user", "alice")),
-                orders=frozenset(cluster.orders[job] | ({"cancel"} if job.cancelled_at else set())),
-                runs=own_runs,
-                has_processes=scripts.has_processes(job.token),
-                calls=tuple(call for entry, call in calls if cluster.is_about(entry, job)),
-            )
-            for job, state, own_runs in zip(jobs, states, runs, strict=True)
-        ),
+        jobs=tuple(histories.values()),
         calls=tuple(call for _, call in calls),
         sessions=tuple(sessions),
         space_was_hidden=cluster.space_is_hidden,
         nodes=frozenset(cluster.site.nodes),
     )
+
+
+def _orders_of(cluster: Cluster, job: Job) -> frozenset[str]:
+    return frozenset(cluster.orders[job] | ({"cancel"} if job.cancelled_at else set()))
 
 
 def _state_of(job: Job) -> State | None:

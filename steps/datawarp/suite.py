@@ -27,6 +27,8 @@ SUITE = Suite(
         "mountproof.steps.datawarp.job_steps",
         "mountproof.steps.datawarp.buffer_steps",
         "mountproof.steps.datawarp.drawn_steps",
+        "mountproof.steps.datawarp.shape_steps",
+        "mountproof.steps.datawarp.display_steps",
     ),
     laws=LAWS,
     grammar=grammar,

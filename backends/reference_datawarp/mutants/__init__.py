@@ -3,10 +3,12 @@
 from mountproof.backends.reference_datawarp.mutants import (
     access,
     any_policy,
+    controller,
     core,
     hooks,
     laws,
     resilience,
+    shapes,
     space,
     staging,
 )
@@ -15,11 +17,13 @@ from mountproof.backends.reference_datawarp.mutants.registry import mutant
 __all__ = [
     "access",
     "any_policy",
+    "controller",
     "core",
     "hooks",
     "laws",
     "mutant",
     "resilience",
+    "shapes",
     "space",
     "staging",
 ]

@@ -59,14 +59,22 @@ class Job:
         self.statuses: list[tuple[float, Status]] = []
         """Each change that was seen, with its monotonic time."""
         self.cancelled_at: float | None = None
-        script = recorder.script(body, self.token)
+        self.id: str | None = None
+        self.rejected: str | None = None
+        self.submitted_at = 0.0
+        self._enter()
+        context.jobs.append(self)
+
+    def _enter(self) -> None:
+        self.submit(self.recorder.script(self.body, self.token))
+
+    def submit(self, script: str) -> None:
+        context = self.context
         if context.started is None:
             context.start()
         self.submitted_at = time.monotonic()
-        answer = context.call(SUBMIT, script=script, **request)
-        self.id = answer.job
-        self.rejected = answer.rejected
-        context.jobs.append(self)
+        answer = context.call(SUBMIT, script=script, **self.request)
+        self.id, self.rejected = answer.job, answer.rejected
         context.note("submit", f"job {self.id}" if self.id else f"rejected: {self.rejected}")
 
     def __str__(self) -> str:

@@ -56,7 +56,7 @@ def _subject_of(variable: str) -> str:
 def states_are_true(history: History) -> None:
     for job in history.jobs:
         ending = job.runs[-1].ending if job.runs else None
-        if not _may_be_in_its_state(job, ending, history.was_faulty):
+        if job.has_script and not _may_be_in_its_state(job, ending, history.was_faulty):
             did = f"ended with status {ending}" if ending else "did not run to its end"
             raise Nonconformance(
                 f"the state of {job.name} agrees with what its script did",

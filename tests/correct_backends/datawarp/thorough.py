@@ -50,12 +50,18 @@ class Thorough(Lifecycle):
 
 
 class Renaming(driver.Controller):
-    def submit(self, script, user="alice", after=None):
-        answer = super().submit(script, user, after and after.removeprefix("job-"))
+    def submit(self, script, user="alice", after=None, **shape):
+        answer = super().submit(script, user, after and after.removeprefix("job-"), **shape)
         return {"job": f"job-{answer['job']}"} if "job" in answer else answer
 
     def status(self, job):
         return super().status(job.removeprefix("job-"))
+
+    def parts(self, job):
+        return {"jobs": [f"job-{it}" for it in super().parts(job.removeprefix("job-"))["jobs"]]}
+
+    def mail(self, job):
+        return super().mail(job.removeprefix("job-"))
 
     def release(self, job):
         return super().release(job.removeprefix("job-"))
