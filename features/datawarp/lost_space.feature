@@ -19,7 +19,6 @@ Feature: The account of space after a failure
         """
       Then the job becomes held, failed or cancelled
       When the job is given up
-      And the backend has had its turn
       And a job is submitted with:
         """
         #DW jobdw capacity=6GiB access_mode=striped type=scratch

@@ -90,6 +90,16 @@ def test_gb_has_two_meanings(make_model, gb, size):
     assert json.loads(model.ok("-f real_size -t 7").stdout)["capacity"] == size
 
 
+def test_a_pool_takes_only_capacities_in_its_own_units(make_model):
+    nodes = {"units": "nodes", "size": 4, "granularity": 1}
+    model = make_model(pools={"wlm_pool": nodes, "plain": {}})
+    model.set_up("#DW jobdw capacity=3N", size="3N")
+    assert json.loads(model.ok("-f real_size -t 7").stdout)["units"] == "nodes"
+    assert model.world.free_bytes()["wlm_pool"] == 1
+    for capacity, cause in [("wlm_pool:1", "counts nodes"), ("plain:1N", "counts bytes")]:
+        assert cause in model.run(f"-f setup -t 8 -c T -u 1 -C {capacity} -j S").stderr
+
+
 def test_an_old_release_has_no_real_size(make_model):
     reply = make_model(real_size=False).run("-f real_size -t 7")
     assert reply.status
