@@ -39,7 +39,6 @@ Feature: What users and operators are told
     Scenario: A job's buffer, until the job ends
       Given a pool "test_pool" with:
         | granularity | 16MiB |
-      And a job with a buffer runs and succeeds
       And another job pauses with:
         """
         #DW jobdw capacity=40MiB pool=test_pool access_mode=striped type=scratch
@@ -55,6 +54,11 @@ Feature: What users and operators are told
     @needs-reservations
     Scenario: Reservations, whoever made them
       Given an administrator creates the reservation "beta" of 5GiB
+      # Its session has no instance, so the two kinds are numbered differently from here on.
+      And another job succeeds with:
+        """
+        #DW persistentdw name=beta
+        """
       And a job of alice has created the reservation "alpha"
       Then an operator is shown the sizes that DataWarp holds
       When the controller restarts
