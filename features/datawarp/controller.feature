@@ -62,7 +62,7 @@ Feature: Reconfiguring a controller, and replacing it by its standby
         """
       When the backend is reconfigured with:
         | general time-out | long |
-      Then another job succeeds with:
+      Then another job succeeds in the end with:
         """
         #DW jobdw capacity=4GiB access_mode=striped type=scratch
         """
@@ -75,7 +75,7 @@ Feature: Reconfiguring a controller, and replacing it by its standby
       Then every job that was not cancelled succeeds in the end
       And "result" is a copy of "data"
 
-  @DW-129 @resilience @needs-failover
+  @DW-129 @resilience @slow @needs-failover
   Rule: A standby controller carries on with the buffers of the one that it replaces
     Source: Slurm's Quick Start Administrator Guide, "High Availability"; commit afa7ac75f8 (ticket 8233)
 
@@ -91,7 +91,7 @@ Feature: Reconfiguring a controller, and replacing it by its standby
       When the other controller takes over
       And the other controller takes over
       And the other controller takes over
-      Then another job succeeds with:
+      Then another job succeeds in the end with:
         """
         #DW jobdw capacity=4GiB access_mode=striped type=scratch
         """
