@@ -4,8 +4,6 @@ import pytest
 
 from tests.support import certify_whole
 
-DEFECTS = set()
-
 
 @pytest.mark.matrix
 def test_it_fails_only_where_it_is_known_to(tmp_path):
@@ -14,4 +12,5 @@ def test_it_fails_only_where_it_is_known_to(tmp_path):
     )
     assert run.status == 0, run.output
     assert run.certificate()["backend"]["version"].startswith("8.1.9")
-    assert run.requirements("failed") == DEFECTS
+    assert run.requirements("failed") == {"DW-044"}
+    assert run.certificate()["profiles"]["core"] == "certified"

@@ -21,7 +21,7 @@ Feature: Reconfiguring a controller, and replacing it by its standby
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
         """
-      Then the job runs and succeeds
+      Then the job becomes succeeded in the end
       When alice submits a job with:
         """
         #DW jobdw capacity=1GiB access_mode=striped type=scratch
@@ -29,7 +29,10 @@ Feature: Reconfiguring a controller, and replacing it by its standby
       Then the job becomes rejected, held or failed
       When the backend is reconfigured with:
         | deny_users | |
-      Then a job with a buffer runs and succeeds
+      Then another job succeeds in the end with:
+        """
+        #DW jobdw capacity=1GiB access_mode=striped type=scratch
+        """
 
     @needs-reservations @needs-private_data @needs-access_lists
     Scenario: Reservations are no longer hidden, nor open to everyone
