@@ -62,8 +62,8 @@ def test_the_missing_script_of_a_task_is_reported(run):
 @pytest.mark.parametrize(
     ("backend", "version", "defects"),
     [
-        ("slurm-bookworm", "22.05.", TIME_OUTS | {"DW-165"}),
-        ("slurm-bullseye", "20.11.", TIME_OUTS | {"DW-093", "DW-094", "DW-095"}),
+        ("slurm-bookworm", "22.05.", TIME_OUTS | {"DW-129", "DW-165"}),
+        ("slurm-bullseye", "20.11.", TIME_OUTS | {"DW-093", "DW-094", "DW-095", "DW-129"}),
     ],
 )
 def test_an_older_release_fails_only_where_it_is_known_to(tmp_path, backend, version, defects):

@@ -83,7 +83,7 @@ def test_a_script_that_does_not_load_is_an_error_with_its_cause(tmp_path, driver
     ("backend", "version", "defects"),
     [
         ("slurm-lua", "24.11.", {"DW-085", "DW-120", "DW-121", "DW-122"}),
-        ("slurm-lua-bookworm", "22.05.", {"DW-085"}),
+        ("slurm-lua-bookworm", "22.05.", {"DW-085", "DW-129"}),
         (SITE, "24.11.", set()),
     ],
     ids=["24.11", "22.05", "site"],
