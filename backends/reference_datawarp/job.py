@@ -25,7 +25,7 @@ class Job:
         self.id = number
         self.uid = uid
         self.gid = uid + GROUP_OFFSET
-        self.nodes = NODES[:1]
+        self.nodes: tuple[str, ...] = NODES[:1]
         self.script = script
         """The path of the controller's copy."""
         self.request = request
