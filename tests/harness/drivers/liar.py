@@ -16,6 +16,10 @@ for line in sys.stdin:
     result["gb"] = "decimal"
     if request["method"] == "submit":
         result = {"rejected": "no"} if answer == "rejected" else {"job": str(request["id"])}
+        shape = request["params"]
+    elif request["method"] == "parts":
+        count = shape.get("tasks") or 1 + len(shape["components"])
+        result = {"jobs": [f"{request['id']}.{number}" for number in range(count)]}
     elif request["method"] == "status":
         result = {"state": answer}
     print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
