@@ -2,7 +2,9 @@
 
 import pytest
 
+from tests.batch_clients.evidence import results_of
 from tests.batch_clients.verdicts import certify_client
+from tests.support import certify_whole
 
 # Each requirement that a client fails, and what shows that it fails for the known reason.
 DEFECTS = {
@@ -30,6 +32,15 @@ DEFECTS = {
 }
 
 
+def test_dsubs_containers_move_files_and_logs_and_lack_the_image(tmp_path):
+    selection = "GB-003 or GB-025 or GB-071 or GB-080"
+    run = certify_whole(tmp_path, "--backend=dsub", "--runtime=container", "-m", selection)
+    assert run.requirements("passed") == {"GB-003", "GB-071", "GB-080"}, run.output
+    assert DEFECTS["dsub"]["GB-025"] in results_of(run, "GB-025")
+    assert not any(each["scripted"] for each in run.certificate()["scenarios"])
+
+
+@pytest.mark.matrix
 def test_dsub_drops_disks_and_is_not_certified(tmp_path):
     certificate = certify_client(tmp_path, "dsub", DEFECTS["dsub"]).certificate()
     assert certificate["backend"]["version"] == "0.5.6"

@@ -66,6 +66,15 @@ def test_from_a_wheel_the_default_run_passes_without_docker_or_root(site, venv):
         assert set(run.certificate(suite.reference)["profiles"].values()) == {"certified"}
 
 
+def test_containers_run_without_docker_or_root(site, venv, repository):
+    engine = repository / "tests/correct_backends/batch/engine.toml"
+    chosen = {"GB-020", "GB-034", "GB-071"}
+    arguments = ("--backend", engine, "-m", " or ".join(chosen))
+    run = certify_as_ordinary_user(venv, site / "containers", *arguments)
+    assert (run.status, run.requirements("passed")) == (0, chosen), run.output
+    assert not any(each["scripted"] for each in run.scenarios("passed"))
+
+
 def test_from_a_git_url_the_tickets_pass(site, venv, repository):
     pip = [venv / "bin/python", "-m", "pip", "-q"]
     output_of(*pip, "uninstall", "-y", "mountproof")
