@@ -1,5 +1,7 @@
 """The suite blames no backend for Slurm's policy, and is still demanding without it."""
 
+import re
+
 import pytest
 
 from mountproof.catalog.backend import find_backend
@@ -28,6 +30,12 @@ def test_a_backend_with_no_capability_is_certified(portable):
 def test_core_still_asks_much_of_it(portable):
     passed = [it for it in portable.scenarios("passed") if it["profile"] == "core"]
     assert len({it["requirement"] for it in passed if not it["advisory"]}) >= 25
+
+
+def test_advice_that_does_not_apply_is_not_counted_against_it(portable):
+    assert any(each["advisory"] for each in portable.scenarios("not-applicable"))
+    tallies = re.findall(r"advisory: (\d+) of (\d+) passed", portable.output)
+    assert {passed == judged for passed, judged in tallies} == {True}
 
 
 def test_ending_the_job_after_an_error_is_correct(tmp_path):

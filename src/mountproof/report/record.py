@@ -165,7 +165,7 @@ class Record:
             for label, count in labels.most_common()
         ]
         advice = [row.result.outcome for row in rows if row.case.advisory and row.evidence]
-        if advice:
+        if advice := [it for it in advice if it is not Outcome.NOT_APPLICABLE]:
             counts.append(f"advisory: {advice.count(Outcome.PASSED)} of {len(advice)} passed")
         return ", ".join(counts)
 
