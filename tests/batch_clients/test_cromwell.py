@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.batch_clients.verdicts import certify_client
 from tests.support import ROOT
 
 pytestmark = pytest.mark.matrix
@@ -23,6 +24,20 @@ files = {{blob.name: blob.download_as_text() for blob in storage.Client().list_b
 pathlib.Path("bucket.json").write_text(json.dumps(files))
 sys.exit(status)
 """
+DEFECTS = {
+    "GB-002": "exited with Success(0)",
+    "GB-007": "exited with Success(0)",
+    "GB-014": "CANCELLED",
+    "GB-045": "ALREADY_EXISTS",
+    "GB-076": "my  reads",
+}
+SEED_WITH_TWO_SPACES = "--seed=1690747944"
+
+
+def test_cromwell_loses_the_cause_of_a_failure_and_is_not_certified(tmp_path):
+    run = certify_client(tmp_path, "cromwell", DEFECTS, SEED_WITH_TWO_SPACES)
+    assert run.certificate()["backend"]["version"] == "89"
+    assert run.certificate()["profiles"]["core"] == "failed"
 
 
 def block(language):
