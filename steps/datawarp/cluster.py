@@ -30,7 +30,7 @@ class Cluster:
         self.world = context.world
         self.incident = context.token()
         """Part of every injected error, so a backend can only show it by relaying it."""
-        self.orders: defaultdict[Job, set[str]] = defaultdict(set)
+        self.orders: defaultdict[Job, list[str]] = defaultdict(list)
         self.held_functions: set[str] = set()
         self.pools: dict[str, str] = {}
         """The names of the drawn pools: first, default and last."""
@@ -96,7 +96,7 @@ class Cluster:
         if order == "cancel":
             job.cancel()
             return
-        self.orders[job].add(order)
+        self.orders[job].append(order)
         self.context.note(order, str(job))
         self.context.call(ORDERS[order], job=job.must_be_accepted())
 

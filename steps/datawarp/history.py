@@ -1,6 +1,6 @@
 """What happened in a scenario, as plain data for the laws."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
@@ -53,8 +53,8 @@ class JobHistory:
     request: Request | None = field(default_factory=Request)
     """None if its directives are invalid."""
     uid: int = 0
-    orders: frozenset[str] = frozenset()
-    """Which of cancel, hurry, requeue and release it was given."""
+    orders: Collection[str] = ()
+    """Each cancel, hurry, requeue and release that it was given."""
     runs: tuple[Run, ...] = ()
     has_processes: bool = False
     calls: tuple[Call, ...] = ()
@@ -69,7 +69,7 @@ class JobHistory:
 
     @property
     def was_stopped(self) -> bool:
-        return bool(self.orders - {"release"})
+        return bool(set(self.orders) - {"release"})
 
     @property
     def attempts(self) -> list[list[Call]]:

@@ -45,8 +45,8 @@ def take_snapshot(cluster: Cluster, scripts: Scripts) -> History:
     )
 
 
-def _orders_of(cluster: Cluster, job: Job) -> frozenset[str]:
-    return frozenset(cluster.orders[job] | ({"cancel"} if job.cancelled_at else set()))
+def _orders_of(cluster: Cluster, job: Job) -> list[str]:
+    return cluster.orders[job] + (["cancel"] if job.cancelled_at else [])
 
 
 def _state_of(job: Job) -> State | None:

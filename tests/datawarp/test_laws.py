@@ -90,6 +90,7 @@ LAWFUL = {
     ),
     "a requeue": history(runs=(Run(PATHS), Run(PATHS, ending="0")), orders={"requeue"}),
     "killed before it recorded its variables": history(runs=(Run({}),), **CANCELLED),
+    "two requeues": history(runs=(Run(PATHS, ending="0"),) * 3, orders=["requeue"] * 2),
     "hidden space": full_pool(space_was_hidden=True),
     "a signal as a cancellation": ended("signal", State.CANCELLED),
     "failed for a fault": ended("0", State.FAILED, order=WHOLE.replace("_out", "_out:faulted")),
@@ -125,7 +126,11 @@ BROKEN = {
     ],
     "DW-102": [history(has_processes=True)],
     "DW-103": [full_pool()],
-    "DW-104": [history(runs=(Run(PATHS, ending="0"),) * 2), history(state=None)],
+    "DW-104": [
+        history(runs=(Run(PATHS, ending="0"),) * 2),
+        history(runs=(Run(PATHS, ending="0"),) * 3, orders=["requeue", "release"]),
+        history(state=None),
+    ],
     "DW-105": [
         history(runs=(Run(variables, unmounted, "0"),))
         for variables, unmounted in [

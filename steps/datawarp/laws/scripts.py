@@ -17,9 +17,10 @@ def ended_jobs_leave_no_process(history: History) -> None:
 
 def one_run_for_each_attempt(history: History) -> None:
     for job in history.jobs:
-        allowed = 0 if job.state is None else 1 + ("requeue" in job.orders)
+        allowed = 0 if job.state is None else 1 + list(job.orders).count("requeue")
         if len(job.runs) > allowed:
-            expected = f"the script of {job.name} runs {('never', 'once', 'twice')[allowed]}"
+            often = {0: "never", 1: "once", 2: "twice"}.get(allowed, f"{allowed} times")
+            expected = f"the script of {job.name} runs {often}"
             raise Nonconformance(expected, f"it started {len(job.runs)} times")
 
 
