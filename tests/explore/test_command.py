@@ -41,7 +41,7 @@ def test_a_mutant_is_found_shrunk_and_written_and_fails_on_replay(tmp_path, muta
     assert (replayed.returncode, law in replayed.stdout) == (1, True), replayed
     assert certificate.read_text() == "an earlier one"
     mended = ("--backend", mutant.partition("+")[0], "--features", feature, "-m", "own")
-    assert certify(tmp_path, *mended, *LOCALLY).requirements("passed") == {feature.stem}
+    assert certify(tmp_path / "mended", *mended, *LOCALLY).requirements("passed") == {feature.stem}
 
 
 @pytest.mark.parametrize("backend", ["reference-datawarp", "reference-batch"])
