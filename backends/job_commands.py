@@ -18,13 +18,17 @@ class CommandDriver(Driver, ABC):
     """Gives the client's version."""
     submitted: str
     """What the command prints once a task is at the service."""
+    failed: str
+    """What starts its account of a failure."""
 
     @abstractmethod
     def _write_job(self, directory: Path, request: Json) -> None:
         """The files that the command reads in its working directory. May raise `Unsupported`."""
 
     def _reason(self, command: Watched) -> str:
-        return command.last_words()
+        """Without what comes before, where a line number could pass for an exit status."""
+        first = command.next_line_with(self.failed)
+        return command.last_words() if first is None else "".join(command.lines[first:])
 
     def start(self, workspace: str, options: Json, settings: Json) -> Json:
         self._client = Installation(options, workspace)

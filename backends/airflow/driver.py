@@ -3,12 +3,11 @@
 import json
 from pathlib import Path
 
-from mountproof.backends.client_commands import Json, Unsupported, Watched
+from mountproof.backends.client_commands import Json, Unsupported
 from mountproof.backends.job_commands import CommandDriver
 from mountproof.backends.reference_batch.job_file import Inexpressible, JobFile
 from mountproof.driver import serve
 
-FAILED = "Task failed with "
 POLL_SECONDS = 0.2
 
 
@@ -16,6 +15,7 @@ class AirflowDriver(CommandDriver):
     module = "mountproof.backends.airflow.task"
     package = "apache-airflow-providers-google"
     submitted = "Created projects/"
+    failed = "Task failed with "
 
     def _write_job(self, directory: Path, request: Json) -> None:
         try:
@@ -31,11 +31,6 @@ class AirflowDriver(CommandDriver):
             "deferrable": self._options.get("deferrable", False),
         }
         (directory / "operator.json").write_text(json.dumps(arguments))
-
-    def _reason(self, command: Watched) -> str:
-        """The task's exception, without the line numbers that could pass for an exit status."""
-        first = command.next_line_with(FAILED)
-        return command.last_words() if first is None else "".join(command.lines[first:])
 
 
 if __name__ == "__main__":

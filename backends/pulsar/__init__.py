@@ -1,0 +1,1 @@
+"""The real Pulsar, with its polling client for Google Cloud Batch."""

@@ -1,0 +1,1 @@
+"""The real redun, with its gcp_batch executor."""
