@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mountproof.backends.client_commands import Json
+from mountproof.backends.client_commands import Json, Watched
 from mountproof.backends.job_commands import CommandDriver
 from mountproof.backends.redun.workflow import workflow
 from mountproof.driver import serve
@@ -22,6 +22,12 @@ code_package = False
 """
 
 
+def without_frames(text: str) -> str:
+    """The lines of redun's traceback and of Python's are indented, and full of numbers."""
+    lines = (line.removeprefix("[redun] ") for line in text.splitlines(keepends=True))
+    return "".join(line for line in lines if not line.startswith((" ", "Process Fork")))
+
+
 class RedunDriver(CommandDriver):
     module = "mountproof.backends.redun.command"
     arguments = ("run", "pipeline.py", "main")
@@ -39,6 +45,9 @@ class RedunDriver(CommandDriver):
         )
         (directory / ".redun").mkdir()
         (directory / ".redun/redun.ini").write_text(configuration)
+
+    def _reason(self, command: Watched) -> str:
+        return without_frames(super()._reason(command))
 
     def _scratch(self, job: str) -> str:
         return f"gs://{self._settings['bucket']}/{job}"
