@@ -1,6 +1,7 @@
 """Drives `redun run`, with a workflow and a redun.ini for each job."""
 
 from pathlib import Path
+from typing import Any
 
 from mountproof.backends.client_commands import Json, Watched
 from mountproof.backends.job_commands import CommandDriver
@@ -34,6 +35,15 @@ class RedunDriver(CommandDriver):
     package = "redun"
     submitted = "submit redun job"
     failed = "*** Execution failed"
+
+    def submit(self, **request: Any) -> Json:
+        """Each task is a job at the service, and redun creates them one by one."""
+        answer = super().submit(**request)
+        if "job" in answer:
+            command, line = self._commands[answer["job"]], -1
+            for _ in range(request["tasks"]):
+                line = command.next_line_with(self.submitted, line + 1) or line
+        return answer
 
     def logs(self, job: str) -> Json:
         return {"urls": [self._scratch(job)], "cloud_logging": True}
