@@ -88,10 +88,14 @@ def test_no_line_number_of_reduns_can_pass_for_an_exit_status():
 
 
 @pytest.mark.parametrize(
-    ("client", "package"),
-    [("airflow", "apache-airflow-providers-google"), ("pulsar", "pulsar-app"), ("redun", "redun")],
+    ("client", "missing"),
+    [
+        ("airflow", "apache-airflow-providers-google"),
+        ("pulsar", "pulsar-submit"),
+        ("redun", "no redun"),
+    ],
 )
-def test_a_missing_engine_is_an_error_with_a_remedy(tmp_path, client, package):
+def test_a_missing_engine_is_an_error_with_a_remedy(tmp_path, client, missing):
     python = tmp_path / "bin/python3"
     python.parent.mkdir()
     python.write_text("#!/bin/sh\nexit 1\n")
@@ -103,4 +107,5 @@ def test_a_missing_engine_is_an_error_with_a_remedy(tmp_path, client, package):
     )
     run = certify(tmp_path, "--backend", backend, "--runtime", "process", "-m", "GB-003", "-n", "0")
     assert (run.status, run.requirements("failed")) == (3, set()), run.output
-    assert f"has no {package}: install it" in run.output
+    assert missing in run.output
+    assert "name its installation in `options.prefix`" in run.output
