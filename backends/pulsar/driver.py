@@ -1,4 +1,4 @@
-"""Runs each job as a tool in a container, beside the container in which Pulsar stages it."""
+"""Runs each task as a Pulsar job: a tool in one container, and Pulsar in another."""
 
 import json
 import math
@@ -14,8 +14,8 @@ LOCAL_SSD_GB = 375
 
 
 def destination(request: Json) -> Json:
-    if request["tasks"] > 1 or request["spot"] or request["preemption_retries"]:
-        raise Unsupported("a Pulsar job is one task, on a standard VM")
+    if request["spot"] or request["preemption_retries"]:
+        raise Unsupported("Pulsar has no option for Spot VMs, or for retries after preemption only")
     parameters = {"retry_count": request["retries"], **staging_disk(request["storage"])}
     if "machine_type" in request:
         parameters["machine_type"] = request["machine_type"]
@@ -50,7 +50,7 @@ class PulsarDriver(CommandDriver):
     def _write_job(self, directory: Path, request: Json) -> None:
         place = {"project_id": self._settings["project"], "region": self._settings["location"]}
         job = {
-            "id": directory.name,
+            "ids": [f"{directory.name}-{number}" for number in range(request["tasks"])],
             "destination": place | destination(request),
             "description": description(request),
         }

@@ -1,7 +1,7 @@
-"""One Pulsar job: submits it with the client library, and polls as `pulsar-check` does.
+"""Submits Pulsar jobs with the client library, and polls them as `pulsar-check` does.
 
-It runs in Pulsar's Python. `job.json` holds a Galaxy destination and the tool's command line.
-SIGINT stands for a user who stops the job.
+It runs in Pulsar's Python. `job.json` holds their ids, a Galaxy destination and the tool.
+SIGINT stands for a user who stops them.
 """
 
 import json
@@ -18,30 +18,36 @@ from pulsar.client.staging.up import submit_job
 POLL_SECONDS = 0.2
 
 
-def wait(client: Any) -> Any:
-    while (status := client.raw_check_complete())["complete"] != "true":
+def wait(clients: list[Any]) -> list[Any]:
+    """The last status of each."""
+    statuses = dict.fromkeys(clients, {"complete": "false"})
+    while active := [each for each in clients if statuses[each]["complete"] != "true"]:
         if signal.sigtimedwait([signal.SIGINT], POLL_SECONDS):
-            client.kill()
-    return status
+            for client in active:
+                client.kill()
+        statuses |= {client: client.raw_check_complete() for client in active}
+    return list(statuses.values())
 
 
-def run(job: Any) -> Any:
+def run(job: Any) -> list[Any]:
     manager = build_client_manager(gcp_batch_enabled=True)
-    client = manager.get_client(job["destination"], job["id"])
-    submit_job(client, ClientJobDescription(**job["description"]), client.setup())
+    clients = [manager.get_client(job["destination"], job_id) for job_id in job["ids"]]
+    for client in clients:
+        submit_job(client, ClientJobDescription(**job["description"]), client.setup())
     print("Job submitted", flush=True)
-    return wait(client)
+    return wait(clients)
 
 
 def main() -> None:
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
-        status = run(json.loads(Path("job.json").read_text()))
+        statuses = run(json.loads(Path("job.json").read_text()))
     except Exception as error:
         traceback.print_exc()
         sys.exit(f"Job ended with {type(error).__name__}: {error}")
-    if status["status"] != "complete":
-        sys.exit(f"Job ended with {json.dumps(status)}")
+    for status in statuses:
+        if status["status"] != "complete":
+            sys.exit(f"Job ended with {json.dumps(status)}")
 
 
 if __name__ == "__main__":

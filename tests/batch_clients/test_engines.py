@@ -20,7 +20,13 @@ AIRFLOW = {
     "GB-053": "the service is asked to stop",
     "GB-065": "runs once it is reported as cancelled",
 }
-PULSAR = {}
+# Most of these only begin with a job that has to succeed.
+MISREAD = [f"GB-{number:03}" for number in (2, 3, *range(5, 17), 18, 60, 61, 62, 64)]
+PULSAR = {
+    **dict.fromkeys(MISREAD, "SUCCEEDED"),
+    **dict.fromkeys(("GB-004", "GB-065"), "SCHEDULED"),
+    "GB-063": "it was tried 1 time(s)",
+}
 REDUN = {
     **dict.fromkeys(("GB-002", "GB-050"), "stderr could not be found"),
     **dict.fromkeys(("GB-007", "GB-014", "GB-015", "GB-042"), "active since"),
