@@ -20,7 +20,7 @@ POLL_SECONDS = 0.2
 
 def wait(clients: list[Any]) -> list[Any]:
     """The last status of each."""
-    statuses = dict.fromkeys(clients, {"complete": "false"})
+    statuses = {client: client.raw_check_complete() for client in clients}
     while active := [each for each in clients if statuses[each]["complete"] != "true"]:
         if signal.sigtimedwait([signal.SIGINT], POLL_SECONDS):
             for client in active:
