@@ -18,6 +18,9 @@ OPTIONS = {
     "#DW persistentdw": {"name"},
     "#DW stage_in": {"type", "source", "destination"},
     "#DW stage_out": {"type", "source", "destination"},
+    # Not in its manual, but its DW-064 sent these to be rejected.
+    "#DW create_persistent": {"name", "capacity"},
+    "#DW destroy_persistent": {"name"},
 }
 LATER_SYNTAX = re.compile(r"%|capacity=\d+n", re.IGNORECASE)
 """Placeholders, and sizes in nodes."""
