@@ -5,6 +5,7 @@ import pytest
 from tests.support import certify, certify_whole
 
 TIME_OUTS = {"DW-083", "DW-085"}
+RESTARTS = {"DW-093", "DW-094", "DW-095", "DW-129", "DW-133"}
 ARRAYS = {"DW-120", "DW-121", "DW-122"}
 
 
@@ -63,7 +64,7 @@ def test_the_missing_script_of_a_task_is_reported(run):
     ("backend", "version", "defects"),
     [
         ("slurm-bookworm", "22.05.", TIME_OUTS | {"DW-129", "DW-165"}),
-        ("slurm-bullseye", "20.11.", TIME_OUTS | {"DW-093", "DW-094", "DW-095", "DW-129"}),
+        ("slurm-bullseye", "20.11.", TIME_OUTS | RESTARTS | {"DW-127"}),
     ],
 )
 def test_an_older_release_fails_only_where_it_is_known_to(tmp_path, backend, version, defects):
