@@ -36,12 +36,12 @@ def transcript(page):
 
 
 def shipped_certify_commands():
-    """Those that name only shipped backends, wherever a page shows them."""
+    """Those that need only shipped backends and scenarios, wherever a page shows them."""
     pattern = r"(?:mountproof certify|tox -e conformance --) (--backend [^`#\n|]*)"
     found = {match.strip() for page in PAGES for match in re.findall(pattern, page.read_text())}
     for arguments in sorted(found):
         names = re.findall(r"--backend ([^\s+]+)", arguments)
-        if all(name in shipped_backends() for name in names):
+        if all(name in shipped_backends() for name in names) and "--features" not in arguments:
             yield arguments
 
 
