@@ -28,6 +28,8 @@ def import_types(package: str) -> ModuleType:
         vars(module)["__getattr__"] = finish_import
         parent, _, child = package.rpartition(".")
         setattr(sys.modules[parent], child, module)
+        # Its clients ask for this while they load, which is too early to finish the import.
+        importlib.import_module(f"{package}.gapic_version")
     return importlib.import_module(f"{package}.types")
 
 
