@@ -2,6 +2,7 @@
 
 import pytest
 
+from mountproof.catalog.suite import find_suite
 from mountproof.report.certificate import Scenario, remarks_on, verdict_of
 from tests.harness.backends import LOCALLY, write_backend
 from tests.support import certify, mountproof
@@ -12,7 +13,9 @@ DATAWARP = {"suite": "datawarp", "driver": "reference-datawarp"}
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     directory = tmp_path_factory.mktemp("capabilities")
-    backend = write_backend(directory, "acme", capabilities={"Reservations": False}, **DATAWARP)
+    others = {it.name: True for it in find_suite("datawarp").capabilities if not it.default}
+    capabilities = others | {"Reservations": False}
+    backend = write_backend(directory, "acme", capabilities=capabilities, **DATAWARP)
     return certify(directory, backend, "-m", "access", *LOCALLY)
 
 

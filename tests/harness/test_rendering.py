@@ -58,5 +58,5 @@ def test_evidence_that_links_to_itself_is_missing(folder, capsys):
     result = folder / "evidence/WV-001/1/result.json"
     result.unlink()
     result.symlink_to(result.name)
-    assert verify.run(folder, [], []) == 1
+    assert verify.run(folder, [], [], allow_scripted=False) == 1
     assert "evidence/WV-001/1/result.json is missing" in capsys.readouterr().out

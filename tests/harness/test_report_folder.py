@@ -100,7 +100,7 @@ def test_a_write_that_fails_leaves_no_certificate(earlier, monkeypatch, survivin
     with pytest.raises(OSError, match="No space"):
         folder.ReportFolder(earlier).publish(None)
     if surviving_writes == 0:
-        assert verify.run(earlier, ["core"], []) == 0
+        assert verify.run(earlier, ["core"], [], allow_scripted=False) == 0
     else:
         assert not (earlier / "certificate.json").exists()
 
