@@ -44,6 +44,17 @@ def test_a_known_failure_keeps_the_gate_green_and_the_verdict_failed(tmp_path, e
     assert run.scenarios("failed")[0]["known_failure"] == "ticket 1"
 
 
+def test_the_offered_known_failures_turn_the_gate_green(tmp_path):
+    arguments = (write_backend(tmp_path, "acme", **BROKEN), "-m", "WV-001 or WV-007", *LOCALLY)
+    first = certify(tmp_path, *arguments)
+    offered = first.output.partition("[known_failures] in backend.toml:\n")[2]
+    assert (first.status, f'"{FAILING_SCENARIO}" = ' in offered) == (1, True)
+    with (tmp_path / "acme.toml").open("a") as file:
+        file.write(f"[known_failures]\n{offered}")
+    second = certify(tmp_path, *arguments)
+    assert (second.status, "[known_failures]" in second.output) == (0, False)
+
+
 @pytest.mark.parametrize(("entry", "cause"), [("WV-001", "passes"), ("WV-999", "names no")])
 def test_a_stale_known_failure_fails_the_gate(tmp_path, entry, cause):
     backend = write_backend(tmp_path, "acme", known_failures={entry: "x", "WV-007": "did not run"})

@@ -169,6 +169,22 @@ class Record:
             counts.append(f"advisory: {advice.count(Outcome.PASSED)} of {len(advice)} passed")
         return ", ".join(counts)
 
+    def missing_known_failures(self) -> list[str]:
+        """The keys that would excuse this run's new failures, and nothing that passed."""
+        keys = []
+        for row in self.rows:
+            if row.label != Outcome.FAILED:
+                continue
+            requirement = row.case.requirement
+            siblings = [self.row(case.id).result for case in requirement.cases]
+            if laws := row.result.laws:
+                keys += [law for law in laws if not self.backend.known_failure_of_law(law)]
+            elif all(each.outcome is Outcome.FAILED and not each.laws for each in siblings):
+                keys.append(requirement.id)
+            else:
+                keys.append(row.case.name)
+        return list(dict.fromkeys(keys))
+
     def rerun(self, case: Case) -> str:
         """Its reports go to a folder of their own, or they would replace this run's."""
         reports = self.directory.parent / "rerun" / case.requirement.id

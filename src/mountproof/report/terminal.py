@@ -1,5 +1,6 @@
 """What a run prints: its heading, its progress, its failures and its verdicts."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
@@ -62,6 +63,7 @@ def conclude(records: list[Record]) -> None:
             say(f"  {'stale':12} {entry}")
         say(f"  {'gate':12} {gate}")
         say(f"  {'report':12} {record.directory / 'report.html'}")
+        _offer_known_failures(record)
     if all(record.backend.file.self_test for record in records):
         say(f"\n{SELF_TEST}")
 
@@ -89,6 +91,14 @@ def describe(record: Record, row: Row) -> str:
     )
     blocks = [[heading, *where], what, _field("Timeline", *_timeline(row)), further]
     return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def _offer_known_failures(record: Record) -> None:
+    keys = [] if record.backend.file.self_test else record.missing_known_failures()
+    if keys:
+        say("\nTo fail the gate only on new failures, add to [known_failures] in backend.toml:")
+    for key in keys:
+        say(f'{json.dumps(key, ensure_ascii=False)} = "failing since {record.date:%Y-%m-%d}"')
 
 
 def _messages(record: Record) -> list[str]:
