@@ -31,7 +31,11 @@ def _dispatch(arguments: list[str]) -> int:
 
         return certify.run(arguments[1:])
     split = arguments.index("--") if arguments[:1] == ["fake"] and "--" in arguments else None
-    given = parser.parse_args(arguments[:split])
+    command = [] if split is None else arguments[split + 1 :]
+    return _run(parser.parse_args(arguments[:split]), command)
+
+
+def _run(given: argparse.Namespace, command: list[str]) -> int:
     match given.subcommand:
         case "explore":
             from mountproof.commands import explore
@@ -40,13 +44,16 @@ def _dispatch(arguments: list[str]) -> int:
         case "fake":
             from mountproof.commands import fake
 
-            command = [] if split is None else arguments[split + 1 :]
             return fake.run(given.suite, given.world, given.runtime, given.isolate, command)
         case "verify":
             from mountproof.commands import verify
 
             required = given.require or ["core"]
             return verify.run(given.certificate, required, given.without, given.allow_scripted)
+        case "compare":
+            from mountproof.commands import compare
+
+            return compare.run(given.reports, given.page)
         case "init":
             from mountproof.commands import init
 
@@ -138,6 +145,23 @@ def _parser() -> argparse.ArgumentParser:
         "--allow-scripted",
         action="store_true",
         help="accept results for which the fake could not run the job, and drew its outcome",
+    )
+
+    compare = add(
+        "compare",
+        "list what changed between two runs, or put several backends on one page",
+        "Exit status for two runs, the earlier first: 0 no regression, 1 a regression, 3 the "
+        "later run has no verdict on something that passed.",
+    )
+    compare.add_argument(
+        "reports",
+        nargs="+",
+        type=Path,
+        metavar="REPORTS",
+        help="a certificate, its folder, or a folder of such folders",
+    )
+    compare.add_argument(
+        "--page", type=Path, metavar="FILE", help="where the page goes (default: compare.html)"
     )
 
     init = add("init", "write a backend.toml, a driver skeleton and a CI file")

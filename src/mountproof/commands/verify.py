@@ -4,38 +4,23 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
-
-from pydantic import ValidationError
 
 from mountproof.base.console import say
-from mountproof.base.errors import UsageError
 from mountproof.base.exit_status import ExitStatus
-from mountproof.base.limits import MAX_CERTIFICATE_BYTES, MIB
 from mountproof.base.package import digest
 from mountproof.base.text import one_line
 from mountproof.catalog import releases
 from mountproof.catalog.requirements import cases_of, features_digest
 from mountproof.catalog.suite import OWN, find_suite, suite_names
-from mountproof.report.certificate import (
-    FORMAT,
-    Certificate,
-    Scenario,
-    Verdict,
-    seal_of,
-    verdict_of,
-)
+from mountproof.report.certificate import Certificate, Scenario, Verdict, seal_of, verdict_of
 from mountproof.report.result import SCRIPTED_REMEDY, Outcome
-
-
-class Unreadable(Exception):
-    """A file is there, but is no certificate."""
+from mountproof.report.stored import Unreadable, read_certificate, read_limited
 
 
 def run(path: Path, required: list[str], dispensable: list[str], allow_scripted: bool) -> int:
     path = path / "certificate.json" if path.is_dir() else path
     try:
-        document, certificate = _read(path)
+        document, certificate = read_certificate(path)
     except Unreadable as cause:
         say(f"REFUSED {path}: {one_line(str(cause))}")
         return ExitStatus.FAILED
@@ -54,31 +39,6 @@ def run(path: Path, required: list[str], dispensable: list[str], allow_scripted:
     for line in causes or _summary(certificate):
         say(f"  - {one_line(line)}")
     return ExitStatus.FAILED if causes else ExitStatus.PASSED
-
-
-def _read(path: Path) -> tuple[dict[str, Any], Certificate]:
-    try:
-        content = _read_limited(path)
-        document = json.loads(content)
-        if isinstance(document, dict) and document.get("format") in range(FORMAT + 1, 1000):
-            raise UsageError(f"{path}: format {document['format']} needs a newer mountproof")
-        return document, Certificate.model_validate(document)
-    except OSError as error:
-        raise UsageError(f"{path}: {error.strerror}") from None
-    except ValidationError as error:
-        problem = error.errors()[0]
-        member = ".".join(map(str, problem["loc"]))
-        raise Unreadable(f"not a certificate: {member}: {problem['msg']}") from None
-    except (ValueError, RecursionError) as error:
-        raise Unreadable(f"not a certificate: {error}") from None
-
-
-def _read_limited(path: Path) -> bytes:
-    with path.open("rb") as file:
-        content = file.read(MAX_CERTIFICATE_BYTES + 1)
-    if len(content) > MAX_CERTIFICATE_BYTES:
-        raise ValueError(f"larger than the limit of {MAX_CERTIFICATE_BYTES // MIB} MiB")
-    return content
 
 
 def _altered_evidence(certificate: Certificate, directory: Path) -> Iterator[str]:
@@ -111,7 +71,7 @@ def _evidence(directory: Path, name: str) -> bytes | None:
     try:
         path = (directory / name).resolve()
         inside = path.is_relative_to(directory.resolve())
-        return _read_limited(path) if inside and path.is_file() else None
+        return read_limited(path) if inside and path.is_file() else None
     except (OSError, ValueError, RuntimeError):  # A loop of links raises the last, before 3.13.
         return None
 
