@@ -13,6 +13,7 @@ from google.cloud import batch_v1
 
 from mountproof.fakes.batch.embedded import serve
 from mountproof.fakes.batch.vm import ext4
+from mountproof.fakes.batch.vm.sandbox import LAUNCHER
 from mountproof.fakes.core.background import bound_to
 from tests.batch_fake.jobs import PARENT, PATIENCE, bucket_job, job
 
@@ -30,7 +31,7 @@ def await_end(fake):
 @contextlib.contextmanager
 def starved_launcher():
     """The one script's supervisor gets no processor time, as on a loaded machine."""
-    (launcher,) = (p for p in psutil.Process().children() if "launcher.py" in str(p.cmdline()))
+    (launcher,) = (p for p in psutil.Process().children() if p.cmdline() == LAUNCHER)
     launcher.suspend()
     try:
         yield

@@ -35,7 +35,8 @@ def test_a_closed_world_leaves_no_files(served):
     text = "cd /mnt/disks/conda; mkdir -p locked/in; chmod 0 locked"
     submit(batch_v1.BatchServiceClient(), disk_job({}, text))
     assert await_success(served)
-    (images,) = (path for path in served.directory.iterdir() if path.is_dir())
+    # The other folders are the service's, and outlive a world.
+    (images,) = served.directory.glob("[0-9a-f]" * 16)
     asyncio.run_coroutine_threadsafe(served.world.machines.close(), served.loop).result(PATIENCE)
     assert not images.exists()
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from pytest_bdd.parser import Step
 from pytest_bdd.steps import StepFunctionContext, StepNamePrefix, step_function_context_registry
 
+from mountproof.catalog.grammar import PlannedJob, Stop
 from mountproof.catalog.requirements import cases_of
 from mountproof.catalog.suite import Suite
 
@@ -54,14 +55,25 @@ def readable(pattern: str) -> str:
 
 def vocabulary_of(suite: Suite) -> list[Entry]:
     steps = {step.name: step for case in cases_of(suite) for step in case.steps}.values()
+    explored = _explored_steps(suite)
     entries = []
     for definition in definitions_of(suite):
         keyword, pattern = (definition.type or "any").capitalize(), readable(definition.parser.name)
         meaning = " ".join((inspect.getdoc(definition.step_func) or "").split())
         uses = [_as_gherkin(step) for step in steps if matching([definition], step)]
+        uses = uses or [it for it in explored if definition.parser.is_matching(it.split(" ", 1)[1])]
         unused = f"{keyword.replace('Any', 'When')} {pattern}"
         entries.append(Entry(keyword, pattern, meaning, min(uses, key=len, default=unused)))
     return entries
+
+
+def _explored_steps(suite: Suite) -> list[str]:
+    """Some steps are used only by `explore`."""
+    if not suite.grammar:
+        return []
+    grammar = suite.grammar([*suite.profiles, *(each.name for each in suite.capabilities)])
+    stops = tuple(Stop(phase, tuple(actions)) for phase, actions in grammar.actions.items())
+    return list(grammar.steps((PlannedJob(stops=stops),)))
 
 
 def _as_gherkin(step: Step) -> str:
