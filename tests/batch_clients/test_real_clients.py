@@ -21,12 +21,13 @@ DEFECTS = {
         "GB-002": "a reason that contains",
         "GB-007": "a reason that contains",
         "GB-014": "CANCELLED",
-        "GB-016": "no container is given the VM's bucket",
+        "GB-016": "not bound on the VM",
         "GB-018": "Bad substitution",
         "GB-041": "exceeded deadline",
         "GB-047": "a reason that names preemption",
         "GB-050": "a reason that names the cause",
-        "GB-060": "no container is given the VM's bucket",
+        "GB-060": "not bound on the VM",
+        "GB-063": "it was tried 1 time(s)",
     },
     "gcloud": {"GB-045": "ALREADY_EXISTS"},
 }
@@ -49,7 +50,8 @@ def test_dsub_drops_disks_and_is_not_certified(tmp_path):
 
 @pytest.mark.matrix
 def test_snakemake_polls_a_cancelled_job_and_is_not_certified(tmp_path):
-    certificate = certify_client(tmp_path, "snakemake", DEFECTS["snakemake"]).certificate()
+    run = certify_client(tmp_path, "snakemake", DEFECTS["snakemake"], races={"GB-009"})
+    certificate = run.certificate()
     assert certificate["backend"]["version"] == "9.27.2, plugin 0.5.1"
     assert certificate["profiles"]["core"] == "failed"
 
