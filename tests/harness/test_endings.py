@@ -174,8 +174,14 @@ def test_a_fake_killed_in_mid_run_gives_errors(stuck):
 
 def test_a_dead_worker_gives_an_error(stuck):
     run = stuck(*TWO_SCENARIOS, "-n1", once=True)
-    reaper = run.daemon.parent()
-    reaper.parent().kill()
+
+    # The reaper adopts the daemon only when the daemon's first parent has gone.
+    def reaper():
+        with contextlib.suppress(psutil.Error):
+            parent = run.daemon.parent()
+            return "reaper_process.py" in " ".join(parent.cmdline()) and parent
+
+    wait_for(reaper).parent().kill()
     ended = run.finish()
     assert ended.status == 3, ended.output
     (error,) = ended.scenarios("error")
