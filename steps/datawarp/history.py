@@ -43,6 +43,8 @@ class Run:
     """The variables whose path led nowhere at its start or at its end."""
     ending: str | None = None
     """Its exit status, or "signal" if it killed itself. None while it runs, or if it was killed."""
+    has_recorded: bool = True
+    """False between its start and the end of its first list of variables."""
 
 
 @dataclass(frozen=True)

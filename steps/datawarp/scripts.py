@@ -26,6 +26,7 @@ die() {{ finish signal; trap - EXIT; kill -"$1" $$; }}
 pause() {{ : > {base}.paused; until [ -e {base}.go ]; do sleep 0.05; done; }}
 echo start >> {base}.runs
 record
+echo recorded >> {base}.runs
 trap 'finish $?' EXIT
 set -eu"""
 TAKES_SPACE = re.compile(r"^(#DW jobdw|#BB create_persistent)((?:.*\\\n)*.*)", re.MULTILINE)
@@ -115,4 +116,5 @@ def _run_in(section: str) -> Run:
         variables={name: value for _, name, value in variables},
         unmounted=frozenset(name for state, name, _ in variables if state == "unmounted"),
         ending=next((line[1] for line in lines if line[0] == "end"), None),
+        has_recorded=["recorded"] in lines,
     )

@@ -72,6 +72,7 @@ def full_pool(**world):
 
 
 CANCELLED = {"state": State.CANCELLED, "orders": {"cancel"}}
+RUNNING = {"state": State.ACTIVE, "world": KEPT}
 HURRIED = {"state": State.CANCELLED, "orders": {"hurry"}}
 LAWFUL = {
     "every phase": history(),
@@ -90,6 +91,9 @@ LAWFUL = {
     ),
     "a requeue": history(runs=(Run(PATHS), Run(PATHS, ending="0")), orders={"requeue"}),
     "killed before it recorded its variables": history(runs=(Run({}),), **CANCELLED),
+    "a script that has only just started": history(
+        "setup data_in paths pre_run", runs=(Run(has_recorded=False),), **RUNNING
+    ),
     "two requeues": history(runs=(Run(PATHS, ending="0"),) * 3, orders=["requeue"] * 2),
     "hidden space": full_pool(space_was_hidden=True),
     "a signal as a cancellation": ended("signal", State.CANCELLED),
@@ -186,6 +190,11 @@ def test_each_breach_is_found_by_its_law_alone(law):
         found = breaches(LAWS, broken)
         assert list(found) == [law], broken
         assert isinstance(found[law], NotYet) == (law in ("DW-101", "DW-102"))
+
+
+def test_a_running_script_that_listed_no_variable_is_a_breach():
+    running = history("setup data_in paths pre_run", runs=(Run(),), **RUNNING)
+    assert list(breaches(LAWS, running)) == ["DW-105"]
 
 
 def test_arguments_are_judged_only_against_what_the_driver_says():

@@ -38,8 +38,8 @@ def _wrong_variables(job: JobHistory, request: Request, run: Run) -> Iterator[st
     # A reservation's variable also names its access mode, which the job need not know.
     asked |= set(request.uses)
     seen = {_subject_of(name): name for name in run.variables}
-    # A script that is told to stop may be killed before it has recorded them.
-    if run.ending or not job.was_stopped:
+    # A script that is told to stop may lose the process that lists them.
+    if run.ending or (run.has_recorded and not job.was_stopped):
         yield from (f"it has no variable for {name}" for name in sorted(asked - seen.keys()))
     yield from (f"it also has {seen[name]}" for name in sorted(seen.keys() - asked))
     given = {pair for call in job.calls for pair in call.variables.items()}
